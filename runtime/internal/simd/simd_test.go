@@ -1,0 +1,147 @@
+package simd
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// onEachPath runs a test on the portable kernels and, where it can, on the assembly.
+func onEachPath(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
+	was := accelerated
+	defer func() { accelerated = was }()
+	for _, accelerated = range slices.Compact([]bool{false, was}) {
+		t.Run(fmt.Sprint("assembly=", accelerated), func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
+	}
+}
+
+func normal[T Float](rng *rand.Rand, n int) []T {
+	v := make([]T, n)
+	for i := range v {
+		v[i] = T(rng.NormFloat64())
+	}
+	return v
+}
+
+func near[T Float](t *testing.T, what string, got T, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(float64(got)-want) <= tolerance) {
+		t.Fatalf("%s = %v, want %v", what, got, want)
+	}
+}
+
+func checkGemm[T Float](t *testing.T, rng *rand.Rand, m, n, k int, tolerance float64) {
+	a, b := Rows(normal[T](rng, m*k), k), Rows(normal[T](rng, k*(n+3)), n+3)
+	if rng.IntN(2) == 0 {
+		a = Rows(a.Data, m).T()
+	}
+	c := Rows(normal[T](rng, m*(n+1)), n+1)
+	start := []Matrix[T]{{}, Rows(normal[T](rng, n), 0), c}[rng.IntN(3)]
+	before, first := slices.Clone(c.Data), slices.Clone(start.Data)
+	Gemm(m, n, k, a, b, start, c)
+	for i := range m {
+		for j := range n {
+			want := 0.0
+			if first != nil {
+				want = float64(first[i*start.Row+j])
+			}
+			for p := range k {
+				want += float64(a.Data[i*a.Row+p*a.Col]) * float64(b.Data[p*b.Row+j])
+			}
+			near(t, "product", c.Data[i*c.Row+j], want, tolerance)
+		}
+		near(t, "the number after a row", c.Data[i*c.Row+n], float64(before[i*c.Row+n]), 0)
+	}
+}
+
+func TestGemm(t *testing.T) {
+	onEachPath(t, func(t *testing.T, rng *rand.Rand) {
+		sizes := [][3]int{{200, 16, 200}, {10, 264, 40}}
+		for m := 1; m <= 13; m++ {
+			for n := 8; n <= 72; n += 8 {
+				sizes = append(sizes, [3]int{m, n, 1 + rng.IntN(9)})
+			}
+		}
+		for _, s := range sizes {
+			checkGemm[float32](t, rng, s[0], s[1], s[2], 1e-4)
+			checkGemm[float64](t, rng, s[0], s[1], s[2], 1e-12)
+		}
+	})
+}
+
+func TestTransposeAndWiden(t *testing.T) {
+	onEachPath(t, func(t *testing.T, rng *rand.Rand) {
+		for range 100 {
+			rows, cols := 1+rng.IntN(26), 1+rng.IntN(26)
+			src, turned, wide := Rows(normal[float32](rng, rows*30), 30), make([]float32, rows*cols), make([]float64, rows*cols)
+			Transpose(rows, cols, src, Rows(turned, rows))
+			Widen(rows, cols, src, wide)
+			for at := range wide {
+				i, j := at/cols, at%cols
+				near(t, "transposed", turned[j*rows+i], float64(src.Data[i*30+j]), 0)
+				near(t, "widened", wide[at], float64(src.Data[i*30+j]), 0)
+			}
+		}
+	})
+}
+
+func TestLearningKernels(t *testing.T) {
+	onEachPath(t, func(t *testing.T, rng *rand.Rand) {
+		a, b, got := normal[float32](rng, 40), normal[float32](rng, 40), make([]float32, 40)
+		check := func(name string, want func(a, b float64) float64) {
+			for i := range got {
+				near(t, name, got[i], want(float64(a[i]), float64(b[i])), 1e-6)
+			}
+		}
+		slope := func(x float64) float64 { return 0.55 + math.Copysign(0.45, x) }
+		LeakyReLU(got, a, 0.1)
+		check("LeakyReLU", func(a, _ float64) float64 { return a * slope(a) })
+		LeakyReLUBack(got, a, b, 0.1)
+		check("LeakyReLUBack", func(a, b float64) float64 { return a * slope(b) })
+		TanhBack(got, a, b)
+		check("TanhBack", func(a, b float64) float64 { return a - a*b*b })
+		squares, want := Difference(got, a, b, 0.5), 0.0
+		check("Difference", func(a, b float64) float64 { want += (a - b) * (a - b); return (a - b) / 2 })
+		near(t, "sum of squares", squares, want, 1e-4)
+		Blend(got, b, 2, 3)
+		check("Blend", func(a, b float64) float64 { return a + 2*b })
+	})
+}
+
+func TestAdamFollowsThePublishedAlgorithm(t *testing.T) {
+	onEachPath(t, func(t *testing.T, rng *rand.Rand) {
+		w, mean, square := make([]float32, 8), make([]float32, 8), make([]float32, 8)
+		var want, m, v float64
+		for step := 1; step <= 2000; step++ {
+			grad := make([]float32, 8)
+			if step < 50 {
+				grad = normal[float32](rng, 8)
+			}
+			s := NewAdamStep(step, 0.01, 0.9, 0.95, 1e-8)
+			Adam(w, grad, mean, square, &s)
+			g, n := float64(grad[3]), float64(step)
+			m, v = 0.9*m+0.1*g, 0.95*v+0.05*g*g
+			want -= 0.01 * m / (1 - math.Pow(0.9, n)) / (math.Sqrt(v/(1-math.Pow(0.95, n))) + 1e-8)
+			near(t, "weight", w[3], want, 1e-6)
+		}
+		if mean[3] != 0 || square[3] < 1e-37 {
+			t.Errorf("idle moments decayed to %g and %g, which are denormal", mean[3], square[3])
+		}
+	})
+}
+
+func BenchmarkGemm(b *testing.B) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, s := range [][3]int{{1, 56, 50}, {10, 56, 50}, {256, 104, 22}, {10, 1000, 1000}, {256, 1000, 1000}} {
+		m, n, k := s[0], s[1], s[2]
+		x, w, y := Rows(normal[float32](rng, m*k), k), Rows(normal[float32](rng, k*n), n), Rows(make([]float32, m*n), n)
+		b.Run(fmt.Sprint(s), func(b *testing.B) {
+			for b.Loop() {
+				Gemm(m, n, k, x, w, Matrix[float32]{}, y)
+			}
+			b.ReportMetric(float64(2*m*n*k*b.N)/float64(b.Elapsed()), "GFLOP/s")
+		})
+	}
+}
