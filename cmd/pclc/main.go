@@ -1,0 +1,11 @@
+// Command pclc compiles physical laws and makes a model's predictions obey them.
+// Run "pclc help" for its commands.
+package main
+
+import (
+	"os"
+
+	"github.com/pclc/pclc/cmd/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:])) }
