@@ -1,0 +1,294 @@
+package step
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pclc/pclc/runtime/program"
+)
+
+// Cheap returns the Gauss-Newton iteration, or nil if the problem has unknowns
+// or is too dense to unroll. With S the covariance and f the prediction, it is
+//
+//	p = clamp(f - S t),   t = J' (J S J')⁻¹ (g(p) + J (f - p)),
+//
+// where outputs on a bound are left out of J S J'. Its fixed points meet the
+// first-order conditions. Where the laws' curvature is under 1 in the metric,
+// it contracts and the fixed point is a minimum; Step tests a bound on that.
+// With correlated errors it settles only rows that end within their bounds.
+func Cheap(c *Config) *Method {
+	b := &cheap{builder: newBuilder(c)}
+	if slices.ContainsFunc(b.vars, func(v variable) bool { return v.unknown && v.inLaw }) {
+		return nil
+	}
+	b.correlate()
+	if !b.findGroups() {
+		return nil
+	}
+	return b.build()
+}
+
+type cheap struct {
+	*builder
+	groups []group
+	// groupOf is each output's group, or -1 if it is in no law.
+	groupOf []int
+	// fallbacks holds the pivot to use for each law when its own vanishes.
+	fallbacks []ref
+}
+
+// group is outputs with the same column of the Jacobian, such as the terms of a
+// sum. They share one entry of t, and the linear algebra sees them as one.
+type group struct {
+	outputs []int
+	// The column's entries are at places[k] in the gradient of law laws[k].
+	laws, places []int
+}
+
+// iterate is the state of the iteration.
+type iterate struct{ pull, multipliers []ref } // pull is t, by group
+
+func (b *cheap) findGroups() bool {
+	values := make([]ref, len(b.vars))
+	for i := range values {
+		values[i] = b.slot(b.layout.Point + i)
+	}
+	columns, keys := make([]group, len(b.vars)), make([][]byte, len(b.vars))
+	for j, l := range b.evaluate(values).laws {
+		for place, d := range l.gradient {
+			c := &columns[d.Output]
+			c.laws, c.places = append(c.laws, j), append(c.places, place)
+			keys[d.Output] = fmt.Append(keys[d.Output], j, " ", d.Value, " ")
+		}
+	}
+	known, work := map[string]int{}, 0
+	b.groupOf = make([]int, len(b.vars))
+	for i, column := range columns {
+		k, ok := known[string(keys[i])]
+		if len(column.laws) == 0 {
+			b.groupOf[i] = -1
+			continue
+		}
+		if !ok || b.precision != nil {
+			k, known[string(keys[i])] = len(b.groups), len(b.groups)
+			b.groups, work = append(b.groups, column), work+len(column.laws)*len(column.laws)/2
+		}
+		if b.precision != nil {
+			work += len(b.vars) * len(column.laws)
+		}
+		b.groups[k].outputs, b.groupOf[i] = append(b.groups[k].outputs, i), k
+	}
+	return work <= workLimit(len(b.vars))
+}
+
+func (b *cheap) build() *Method {
+	pulls, multipliers, gate := b.reserve(len(b.groups)), b.reserve(len(b.Laws)), b.reserve(1)
+	rest := iterate{make([]ref, len(b.groups)), make([]ref, len(b.Laws))}
+	now := iterate{make([]ref, len(b.groups)), make([]ref, len(b.Laws))}
+	for k := range now.pull {
+		now.pull[k] = b.slot(pulls + k)
+	}
+	for j := range now.multipliers {
+		now.multipliers[j] = b.slot(multipliers + j)
+	}
+	// A lawful prediction must keep its bits, so the gate stops it from taking blind steps.
+	first := b.pass(rest)
+	if first == nil {
+		return nil
+	}
+	unlawful := b.not(b.lawful(first.point, rest.multipliers))
+	pass := b.pass(now)
+	if pass == nil {
+		return nil
+	}
+	keep := func(next iterate, open ref) (assigns []Assign) {
+		for k, t := range next.pull {
+			assigns = append(assigns, Assign{pulls + k, b.when(open, t)})
+		}
+		for j, m := range next.multipliers {
+			if pass.remembers[j] {
+				assigns = append(assigns, Assign{multipliers + j, b.when(open, m)})
+			}
+		}
+		return assigns
+	}
+	start := slices.Concat(b.begin(), keep(first.next, unlawful), []Assign{{gate, b.when(unlawful, one)}})
+	curvature := b.curvature(pass.point, pass.next.multipliers)
+	step := append(keep(pass.next, one), b.judge(now, pass, curvature)...)
+	if len(curvature) == 0 && !slices.Contains(pass.remembers, true) {
+		return b.assemble(start, nil, step, 0, 3)
+	}
+	return b.assemble(start, keep(pass.next, b.less(zero, b.slot(gate))), step, 3, 10)
+}
+
+// pass is one step of the iteration.
+type pass struct {
+	point       *point
+	coordinates []ref
+	next        iterate
+	// remembers says which laws' multipliers the step reads.
+	remembers []bool
+}
+
+func (b *cheap) pass(now iterate) *pass {
+	n := len(b.vars)
+	s := &pass{coordinates: make([]ref, n), remembers: make([]bool, len(b.Laws))}
+	values, free := make([]ref, n), make([]ref, n)
+	for i, v := range b.vars {
+		u := b.Sub(v.origin, b.shift(i, now.pull))
+		if free[i] = one; b.precision == nil {
+			free[i] = b.all(b.ordered(program.Less, v.low, u), b.ordered(program.Less, u, v.high))
+			u = b.clamp(u, v.low, v.high)
+		}
+		s.coordinates[i], values[i] = u, b.value(v, u)
+	}
+	s.point = b.evaluate(values)
+	laws := s.point.laws
+	gram, back := b.gram(laws, now.pull, free)
+	if b.fallbacks == nil {
+		for _, l := range laws {
+			b.fallbacks = append(b.fallbacks, b.largest(b.squaredNorm(l.gradient, func(i int) ref { return b.square(b.vars[i].sigma) }), b.Const(1e-290)))
+		}
+	}
+	activities, rhs, weak := make([]activity, len(laws)), make([]ref, len(laws)), make([]ref, len(laws))
+	for j := range laws {
+		l := &laws[j]
+		activities[j], gram.rows[j].tier = b.activity(l, now.multipliers[j]), tier(l, len(laws))
+		rhs[j] = b.dot(activities[j].error, back[j])
+		s.remembers[j] = !l.exact() || slices.ContainsFunc(l.gradient, func(d program.Partial) bool { return free[d.Output] != one })
+	}
+	// A law that repeats others simply drops out. But if bounds or other limits
+	// are why its pivot vanished, it must keep its multiplier and raise it until one lets go.
+	if !gram.factorise(func(j int, pivot ref) ref {
+		strong := b.less(b.scale(dependent, gram.entry(j, j)), pivot)
+		if weak[j] = zero; !s.remembers[j] {
+			return b.when(strong, b.Div(one, pivot))
+		}
+		weak[j] = b.not(strong)
+		return b.when(activities[j].active, b.Div(one, b.Select(strong, pivot, b.fallbacks[j])))
+	}) {
+		return nil
+	}
+	s.next.multipliers = gram.solve(rhs, func(j int, x ref) ref {
+		return b.signed(&laws[j], activities[j], b.Add(x, b.when(weak[j], now.multipliers[j])))
+	})
+	for _, g := range b.groups {
+		terms := make([]product, len(g.laws))
+		for k, j := range g.laws {
+			terms[k] = product{laws[j].gradient[g.places[k]].Value, s.next.multipliers[j]}
+		}
+		s.next.pull = append(s.next.pull, b.dot(zero, terms))
+	}
+	return s
+}
+
+func (b *cheap) covariance(i, k int) ref {
+	return b.scale(b.Metric.Correlation[i*b.Program.Predicted()+k], b.Mul(b.vars[i].sigma, b.vars[k].sigma))
+}
+
+// shift returns entry i of S t.
+func (b *cheap) shift(i int, pull []ref) ref {
+	switch {
+	case b.precision != nil && !b.vars[i].unknown:
+		terms := make([]product, len(pull))
+		for k, g := range b.groups {
+			terms[k] = product{b.covariance(i, g.outputs[0]), pull[k]}
+		}
+		return b.dot(zero, terms)
+	case b.groupOf[i] < 0:
+		return zero
+	}
+	return b.Mul(b.square(b.vars[i].sigma), pull[b.groupOf[i]])
+}
+
+// gram returns J S J', and the terms of J (f - p), over the free outputs.
+func (b *cheap) gram(laws []law, pull, free []ref) (*matrix, [][]product) {
+	m, back := newMatrix(b.graph, len(laws)), make([][]product, len(laws))
+	for k, g := range b.groups {
+		entry := func(n int) ref { return laws[g.laws[n]].gradient[g.places[n]].Value }
+		if b.precision != nil {
+			shift := b.shift(g.outputs[0], pull)
+			for n, j := range g.laws {
+				back[j] = append(back[j], product{entry(n), shift})
+				for other := j; other < len(laws); other++ {
+					m.add(j, other, entry(n), b.covary(g.outputs[0], laws[other].gradient))
+				}
+			}
+			continue
+		}
+		variances := make([]ref, len(g.outputs))
+		for n, i := range g.outputs {
+			variances[n] = b.when(free[i], b.square(b.vars[i].sigma))
+		}
+		variance := b.Sum(variances...)
+		for n, j := range g.laws {
+			weighted := b.Mul(entry(n), variance)
+			back[j] = append(back[j], product{weighted, pull[k]})
+			for other := range n + 1 {
+				m.add(j, g.laws[other], weighted, entry(other))
+			}
+		}
+	}
+	return m, back
+}
+
+// covary returns entry i of S times the gradient.
+func (b *cheap) covary(i int, gradient []program.Partial) ref {
+	terms := make([]product, len(gradient))
+	for k, d := range gradient {
+		terms[k] = product{b.covariance(i, d.Output), d.Value}
+	}
+	return b.dot(zero, terms)
+}
+
+// judge returns the assignments by which Step reports on the point that it starts from.
+func (b *cheap) judge(now iterate, s *pass, curvature []program.SecondPartial) []Assign {
+	var assigns []Assign
+	var change []product
+	inside, sigmas := []ref{}, make([]ref, len(b.vars))
+	for i, v := range b.vars {
+		if sigmas[i] = v.sigma; b.moves(v) {
+			assigns = append(assigns, Assign{b.layout.Point + i, s.point.values[i]})
+		}
+		if u := s.coordinates[i]; b.precision != nil && !v.unknown {
+			inside = append(inside, b.ordered(program.LessEq, v.low, u), b.ordered(program.LessEq, u, v.high), b.finite(s.point.values[i]))
+		}
+		if k := b.groupOf[i]; k >= 0 {
+			change = append(change, product{b.square(b.Sub(s.next.pull[k], now.pull[k])), b.square(v.sigma)})
+		}
+	}
+	// With curvature k, the minimum is at most step / (1 - k) away.
+	bend := b.scale(b.widest, b.norm(curvature))
+	hopeful := b.all(b.less(bend, b.Const(0.9)), b.all(inside...))
+	near := b.atMost(b.scale(b.widest/(accuracy*accuracy), b.factored(change)), b.square(b.Sub(one, bend)))
+	settled := b.all(hopeful, near, b.lawful(s.point, s.next.multipliers))
+	return append(assigns,
+		Assign{b.layout.Verdict, b.when(settled, b.verdict(s.point, s.coordinates, sigmas, one))},
+		Assign{b.layout.Live, b.Select(settled, zero, b.when(hopeful, one))})
+}
+
+// norm returns an upper bound on the spectral norm of a symmetric matrix, scaled by the sigmas.
+func (b *cheap) norm(entries []program.SecondPartial) ref {
+	var squares []product
+	rows := make([][]product, len(b.vars))
+	for _, e := range entries {
+		weight := b.Mul(b.vars[e.Row].sigma, b.vars[e.Col].sigma)
+		squared := b.square(weight)
+		rows[e.Row] = append(rows[e.Row], product{b.abs(e.Value), weight})
+		if e.Row != e.Col {
+			rows[e.Col], squared = append(rows[e.Col], product{b.abs(e.Value), weight}), b.scale(2, squared)
+		}
+		squares = append(squares, product{b.square(e.Value), squared})
+	}
+	frobenius := b.Apply(program.Sqrt, b.factored(squares))
+	if len(entries) <= 40 {
+		return frobenius
+	}
+	// Gershgorin's bound does not grow with the size of a sparse matrix. Only
+	// Frobenius's is sure to pass on a NaN, which Min does from its second operand.
+	sums := make([]ref, len(rows))
+	for i, terms := range rows {
+		sums[i] = b.dot(zero, terms)
+	}
+	return b.Apply(program.Min, b.largest(sums...), frobenius)
+}

@@ -1,0 +1,260 @@
+package step
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pclc/pclc/runtime/program"
+)
+
+// Newton returns Newton's method on the optimality conditions, with the exact
+// Hessian and primal-dual active sets (Hintermüller, Ito and Kunisch, 2002), or
+// nil if the problem is too dense to unroll.
+//
+// Far from an answer, small and negative pivots are raised, so that steps lead
+// to a minimum. Near one they are left alone, and their signs tell a minimum
+// from a saddle (Nocedal and Wright, Numerical Optimization, theorem 16.3).
+func Newton(c *Config) *Method {
+	b := &newton{builder: newBuilder(c)}
+	b.correlate()
+	b.number()
+	start := b.begin()
+	coordinates, multipliers, bold := b.reserve(len(b.vars)), b.reserve(len(b.Laws)), b.reserve(1)
+	b.u, b.multipliers, b.bold = make([]ref, len(b.vars)), make([]ref, len(b.Laws)), b.less(zero, b.slot(bold))
+	for i, v := range b.vars {
+		if b.u[i] = b.clamp(v.origin, v.low, v.high); b.moves(v) {
+			start, b.u[i] = append(start, Assign{coordinates + i, b.u[i]}), b.slot(coordinates+i)
+		}
+	}
+	for j := range b.Laws {
+		start, b.multipliers[j] = append(start, Assign{multipliers + j, zero}), b.slot(multipliers+j)
+	}
+	b.linearise()
+	if !b.factorise() {
+		return nil
+	}
+	moves, targets := b.direction()
+
+	sizes, excess, slopes := []ref{}, []ref{one}, []product{}
+	var squares []product
+	for i, v := range b.vars {
+		if b.moves(v) {
+			sizes, excess = append(sizes, b.abs(moves[i])), append(excess, b.Mul(b.abs(moves[i]), b.Div(one, b.reach(i))))
+			slope := b.when(b.free[i], b.slopes[i])
+			squares, slopes = append(squares, product{moves[i], moves[i]}), append(slopes, product{slope, slope})
+		}
+	}
+	length := b.dot(zero, squares)
+	minimum := b.Apply(program.Equal, b.Sum(b.negative...), b.Sum(b.positive...))
+	settled := b.all(minimum, b.all(b.unaltered...), b.lawful(b.point, b.multipliers),
+		b.atMost(length, b.Const(accuracy*accuracy)), b.atMost(b.dot(zero, slopes), b.Const(1e-12)))
+	// A step towards a saddle is not taken; the next one raises its pivots.
+	share := b.when(minimum, b.Div(one, b.largest(excess...)))
+	step := []Assign{
+		{bold, b.when(b.all(minimum, b.less(b.largest(sizes...), b.Const(0.1))), one)},
+		{b.layout.Verdict, b.when(settled, b.verdict(b.point, b.u, b.scales, b.atMost(b.Sum(b.negative...), zero)))},
+		{b.layout.Live, b.Select(settled, zero, b.when(b.finite(length), one))},
+	}
+	for i, v := range b.vars {
+		if b.moves(v) {
+			next := b.clamp(b.Add(b.u[i], b.Mul(b.Mul(share, b.scales[i]), moves[i])), v.low, v.high)
+			step = append(step, Assign{coordinates + i, next}, Assign{b.layout.Point + i, b.point.values[i]})
+		}
+	}
+	for j, now := range b.multipliers {
+		step = append(step, Assign{multipliers + j, b.Add(now, b.Mul(share, b.Sub(targets[j], now)))})
+	}
+	return b.assemble(append(start, Assign{bold, zero}), nil, step, 0, 40)
+}
+
+// newton builds one step. It measures each output in its scale: its sigma, or for an unknown, a share of its size.
+type newton struct {
+	*builder
+	// rowsOf holds each output's rows of the matrix, which come after the laws'.
+	// An unknown costs no distance, so its pivot would be zero if it came before
+	// its laws, and theirs could be zero if it came after. Its move is therefore
+	// the sum of two: one before, with a cost, and one after, which is free and
+	// takes over the whole of it.
+	rowsOf   [][]int
+	outputOf []int
+	kkt      *matrix
+
+	u, multipliers []ref
+	// bold is the truth that the last step was short, so pivots are to be left alone.
+	bold       ref
+	point      *point
+	activities []activity
+	// For each output: its scale, the slope of the Lagrangian, and the truth that no bound holds it.
+	scales, slopes, free []ref
+	// negative counts the outputs' pivots under zero, and positive the laws' over zero.
+	negative, positive, unaltered []ref
+}
+
+// unknownScale is the share of its size that serves as an unknown's sigma.
+const unknownScale = 0.05
+
+func (b *newton) number() {
+	b.rowsOf, b.outputOf = make([][]int, len(b.vars)), make([]int, len(b.Laws))
+	for i, v := range b.vars {
+		for part := range 2 {
+			if b.moves(v) && (part == 0 || v.unknown) {
+				b.rowsOf[i], b.outputOf = append(b.rowsOf[i], len(b.outputOf)), append(b.outputOf, i)
+			}
+		}
+	}
+	b.kkt = newMatrix(b.graph, len(b.outputOf))
+}
+
+func (b *newton) scaleOf(i int) ref {
+	v := b.vars[i]
+	switch {
+	case !v.unknown:
+		return v.sigma
+	case v.log:
+		return b.Const(unknownScale)
+	}
+	return b.scale(unknownScale, b.largest(b.Select(b.less(zero, b.abs(v.start)), b.abs(v.start), one), b.abs(b.u[i])))
+}
+
+// reach is the longest move that output i may make in one step, in its scale.
+func (b *newton) reach(i int) ref {
+	if v := b.vars[i]; v.unknown || v.log {
+		if v.unknown {
+			return b.Const(2 / unknownScale)
+		}
+		return b.Div(b.Const(2), v.sigma)
+	}
+	return b.Const(math.Inf(1))
+}
+
+// linearise fills in the matrix of the optimality conditions, and finds the active sets.
+func (b *newton) linearise() {
+	values, lawsOf := make([]ref, len(b.vars)), make([][]int, len(b.vars))
+	for i, v := range b.vars {
+		values[i], b.scales = b.value(v, b.u[i]), append(b.scales, b.scaleOf(i))
+	}
+	b.point = b.evaluate(values)
+	pulls := make([][]product, len(b.vars))
+	for j := range b.point.laws {
+		l := &b.point.laws[j]
+		b.activities, b.kkt.rows[j].tier = append(b.activities, b.activity(l, b.multipliers[j])), tier(l, len(b.Laws))
+		for _, d := range l.gradient {
+			lawsOf[d.Output] = append(lawsOf[d.Output], j)
+			pulls[d.Output] = append(pulls[d.Output], product{b.Mul(d.Value, b.scales[d.Output]), b.multipliers[j]})
+			for _, k := range b.rowsOf[d.Output] {
+				b.kkt.add(j, k, d.Value, b.scales[d.Output])
+			}
+		}
+	}
+	weighted := b.weighted(b.inSigmas(b.u))
+	for i, v := range b.vars {
+		slope, slight := b.dot(weighted[i], pulls[i]), b.Const(1e-9)
+		b.slopes = append(b.slopes, slope)
+		b.free = append(b.free, b.all(
+			b.any(b.ordered(program.Less, v.low, b.u[i]), b.less(slope, slight)),
+			b.any(b.ordered(program.Less, b.u[i], v.high), b.less(b.Neg(slight), slope)),
+			b.any(b.Const(truth(b.precision == nil || v.unknown)), b.less(zero, v.sigma))))
+		if b.moves(v) {
+			b.addOutput(i, lawsOf[i])
+		}
+	}
+	if !slices.ContainsFunc(b.vars, func(v variable) bool { return v.inLaw && !v.unknown }) {
+		return // no distance is at stake, so the multipliers end at zero
+	}
+	for _, h := range b.curvature(b.point, b.multipliers) {
+		for _, r := range b.rowsOf[h.Row] {
+			for _, c := range b.rowsOf[h.Col] {
+				if c <= r {
+					b.kkt.add(r, c, h.Value, b.Mul(b.scales[h.Row], b.scales[h.Col]))
+				}
+			}
+		}
+	}
+}
+
+func truth(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// addOutput enters the cost of moving output i, and its place in the order of elimination.
+func (b *newton) addOutput(i int, laws []int) {
+	k := b.rowsOf[i][0]
+	if b.precision == nil || b.vars[i].unknown {
+		b.kkt.add(k, k, one, one)
+	} else {
+		for other := range i + 1 {
+			b.kkt.add(k, b.rowsOf[other][0], b.Const(b.precision.At(i, other)), one)
+		}
+	}
+	// A law's pivot comes from its outputs, so it waits for them; but one output
+	// in very many laws would fill the matrix if it went first.
+	if len(laws) <= 100 {
+		for _, j := range laws {
+			b.kkt.rows[j].after = append(b.kkt.rows[j].after, k)
+		}
+	}
+	if b.vars[i].unknown {
+		b.kkt.rows[b.rowsOf[i][1]].after = append(laws, k)
+	}
+}
+
+func (b *newton) factorise() bool {
+	return b.kkt.factorise(func(k int, pivot ref) ref {
+		if k < len(b.Laws) {
+			return b.invertLaw(k, pivot)
+		}
+		i := b.outputOf[k]
+		boldest, safest := b.Const(1e-5), b.Const(0.1)
+		if k != b.rowsOf[i][0] {
+			boldest, safest = b.Const(1e-10), b.Const(1e-10)
+		}
+		sound := b.any(b.less(safest, pivot), b.all(b.bold, b.less(boldest, b.abs(pivot))))
+		b.unaltered = append(b.unaltered, b.any(sound, b.not(b.free[i])))
+		used := b.Select(sound, pivot, b.largest(safest, b.abs(pivot)))
+		b.negative = append(b.negative, b.when(b.all(b.free[i], b.less(used, zero)), one))
+		return b.when(b.free[i], b.Div(one, used))
+	})
+}
+
+// invertLaw gives a law whose pivot vanished one as if no bound held and no
+// other law repeated it, so that its multiplier grows until one of those lets go.
+func (b *newton) invertLaw(j int, pivot ref) ref {
+	gradient, active := b.point.laws[j].gradient, b.activities[j].active
+	whole := b.squaredNorm(gradient, func(i int) ref { return b.square(b.scales[i]) })
+	free := b.squaredNorm(gradient, func(i int) ref { return b.when(b.free[i], b.square(b.scales[i])) })
+	strong := b.less(b.scale(dependent, free), b.abs(pivot))
+	b.positive = append(b.positive, b.when(b.all(active, strong, b.less(zero, pivot)), one))
+	return b.when(b.all(active, b.less(zero, whole)), b.Div(one, b.Select(strong, pivot, b.Neg(whole))))
+}
+
+// direction returns each output's move, in its scale, and each multiplier's new value.
+func (b *newton) direction() (moves, targets []ref) {
+	rhs := make([]ref, len(b.outputOf))
+	for k, i := range b.outputOf {
+		if k < len(b.Laws) {
+			rhs[k] = b.Neg(b.activities[k].error)
+		} else {
+			rhs[k] = b.Neg(b.slopes[i])
+		}
+	}
+	moves, targets = make([]ref, len(b.vars)), make([]ref, len(b.Laws))
+	x := b.kkt.solve(rhs, func(k int, x ref) ref {
+		if k >= len(b.Laws) {
+			return x
+		}
+		l := &b.point.laws[k]
+		if targets[k] = b.signed(l, b.activities[k], b.Add(b.multipliers[k], x)); l.exact() {
+			return x
+		}
+		return b.Sub(targets[k], b.multipliers[k])
+	})
+	for i, rows := range b.rowsOf {
+		for _, k := range rows {
+			moves[i] = b.Add(moves[i], x[k])
+		}
+	}
+	return moves, targets
+}
