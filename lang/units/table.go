@@ -56,7 +56,7 @@ var table = map[string]measure{
 	"eV": metric(1.602176634e-19, 0, energy), "cal": metric(4.184, 0, energy), "Wh": metric(3600, 0, energy),
 	"VA": metric(1, 0, power), "var": metric(1, 0, power), "Ah": metric(3600, 0, dim(0, 0, 1, 1)),
 	"Da": metric(1.66053906892e-27, 0, mass), "yr": metric(365.25*day, 0, duration),
-	"G": metric(1, -4, dim(1, 0, -2, -1)),
+	"G": plain(1e-4, dim(1, 0, -2, -1)),
 
 	"atm": plain(101325, pressure), "mmHg": plain(133.322387415, pressure), "psi": plain(poundForce/(inch*inch), pressure),
 	"Td": plain(1e-21, dim(1, 4, -3, -1)), "erg": plain(1e-7, energy), "dyn": plain(1e-5, force),
