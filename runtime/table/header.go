@@ -1,0 +1,270 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pclc/pclc/runtime/table/internal/number"
+)
+
+// header is a reading of one line of the sample as the header.
+type header struct {
+	line     int
+	headings []string
+	// own is the line's delimiter, which numpy.savetxt lets differ from that of the rows.
+	own, delimiter delimiter
+	// score counts the variables that it names; fit, the numbers under them less the cells that are not.
+	score, fit int
+}
+
+// prose reports whether the line could be a sentence that happens to name variables.
+func (h header) prose(s *sniffer) bool {
+	return len(h.headings) > h.score && (h.own == blanks || s.lines[h.line].commented)
+}
+
+// findHeader returns the line that names the most variables, and among those
+// the one that best fits the rows under it.
+func (s *sniffer) findHeader() (best header) {
+	titles, tries := 0, 0
+	for i, l := range s.lines {
+		if !l.commented {
+			if best.score >= s.required && best.fit > 0 && s.fit(best, [][]string{best.delimiter.split(l.text)}) > 0 {
+				break
+			}
+			if titles++; titles > mostTitles {
+				break
+			}
+		}
+		for _, h := range s.readings(i) {
+			// Until all are named, more names are better; then the rows decide.
+			order := cmp.Compare(min(h.score, s.required), min(best.score, s.required))
+			if h.score == 0 || order < 0 || order == 0 && tries > 50 {
+				continue
+			}
+			tries++
+			if h = s.withBestDelimiter(h); cmp.Or(order, cmp.Compare(h.fit, best.fit), cmp.Compare(h.score, best.score),
+				cmp.Compare(h.line, best.line)*boolToInt(s.lines[best.line].commented)) > 0 {
+				best = h
+			}
+		}
+	}
+	return best
+}
+
+func boolToInt(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+var wideGap = regexp.MustCompile(`\s\s+`)
+
+// readings returns the ways to split a line into headings.
+func (s *sniffer) readings(i int) (all []header) {
+	l := s.lines[i]
+	add := func(d delimiter, headings []string) {
+		all = append(all, header{line: i, headings: headings, own: d, score: s.score(headings)})
+	}
+	for _, d := range delimiters {
+		if d != blanks && !slices.Contains(l.text, byte(d)) {
+			continue
+		}
+		add(d, d.headings(l.bare))
+		if l.commented { // the marker may be the name of a column of row numbers
+			add(d, d.headings(l.text))
+		}
+		if d == blanks && all[len(all)-1].score > 0 { // aligned columns may have spaces in their names
+			add(d, wideGap.Split(strings.TrimSpace(string(l.bare)), maxColumns+1))
+		}
+	}
+	if whole := strings.TrimSpace(string(l.bare)); s.score([]string{whole}) > 0 {
+		add(';', []string{whole})
+	}
+	return all
+}
+
+// widest reads a line that names no variable as a header.
+func (s *sniffer) widest(i int) header {
+	h := slices.MaxFunc(s.readings(i), func(a, b header) int {
+		return cmp.Compare(min(len(a.headings), 2), min(len(b.headings), 2))
+	})
+	h.delimiter = h.own
+	return h
+}
+
+// withBestDelimiter finds how the rows under a header are split, and how well they fit it.
+func (s *sniffer) withBestDelimiter(h header) (best header) {
+	for i, d := range append([]delimiter{h.own}, delimiters...) {
+		if i > 0 && d == h.own {
+			continue
+		}
+		rows := s.probe(h.line+1, d)
+		try := h
+		if hasRowNames(rows, len(h.headings)) && d == h.own {
+			try.headings = append([]string{""}, h.headings...)
+		}
+		try.delimiter = d
+		if try.fit = s.fit(try, rows); i == 0 || try.fit > max(best.fit, 0) {
+			best = try
+		}
+		if best.fit >= len(rows)*h.score {
+			break
+		}
+	}
+	return best
+}
+
+// hasRowNames reports whether rows start with a count that the header has no cell for, as R writes them.
+func hasRowNames(rows [][]string, width int) bool {
+	for i, row := range rows {
+		if len(row) != width+1 || row[0] != strconv.Itoa(i+boolToInt(rows[0][0] == "1")) {
+			return false
+		}
+	}
+	return len(rows) > 1
+}
+
+func (s *sniffer) fit(h header, rows [][]string) (fit int) {
+	for c, heading := range h.headings {
+		if slots, _ := s.lookup(heading, true); slots == nil {
+			continue
+		}
+		for _, row := range rows {
+			if len(row) > len(h.headings) && h.own != h.delimiter || len(row) != len(h.headings) && h.own == blanks {
+				fit--
+			} else if c < len(row) {
+				form := formOf(row[c])
+				fit += boolToInt(form.IsNumber()) - boolToInt(form == number.Garbled)
+			}
+		}
+	}
+	return fit
+}
+
+// withHeader matches the columns, and reads the row of units if there is one.
+func (s *sniffer) withHeader(h header) (form, error) {
+	l, err := s.byName(s.name, s.withUnnamed(h))
+	if err != nil {
+		return form{}, s.errorAt(h.line, err)
+	}
+	f := form{l, h.delimiter, h.line + 1}
+	if f.first < len(s.lines) {
+		if cells := unitsRow(l, h, s.lines[f.first]); cells != nil {
+			if err := l.stateUnits(cells); err != nil {
+				return form{}, s.errorAt(f.first, err)
+			}
+			f.first++
+		}
+	}
+	rows := s.probe(f.first, f.delimiter)
+	if len(rows) > 0 && !slices.ContainsFunc(rows, func(row []string) bool { return len(row) <= len(l.slots) || row[len(l.slots)] == "#" }) {
+		hint := ""
+		if f.delimiter == ',' {
+			hint = "; numbers with commas in them must be quoted"
+		}
+		return form{}, s.errorAt(f.first, fmt.Errorf("the rows have %d cells, but the header on line %d has %d%s",
+			len(rows[0]), s.lines[h.line].number, len(l.slots), hint))
+	}
+	return f, nil
+}
+
+// withUnnamed returns the headings, with the empty ones at their end that have something under them.
+func (s *sniffer) withUnnamed(h header) []string {
+	text := strings.TrimRight(string(s.lines[h.line].text), " \r\n")
+	spare := len(text) - len(strings.TrimRight(text, string(rune(h.own))))
+	width := len(h.headings)
+	if spare > 0 && h.own != blanks {
+		for _, l := range s.lines[h.line+1:] {
+			if n := len(h.delimiter.split(l.text)); !l.commented && n <= len(h.headings)+spare {
+				width = max(width, n)
+			}
+		}
+	}
+	return append(h.headings, make([]string, width-len(h.headings))...)
+}
+
+// unitsRow returns the units in the line under the header, or nil if it is not a row of units.
+func unitsRow(l *layout, h header, under line) []string {
+	cells := h.own.split(under.bare)
+	if h.own == blanks {
+		if cells = joinBrackets(cells); len(cells) != len(l.slots) && under.commented {
+			return nil
+		}
+	}
+	known, others := 0, 0
+	for c, cell := range cells {
+		name, unit := splitUnit(cell)
+		bracketed := name == "" && cell != ""
+		if bracketed {
+			cells[c] = unit
+		}
+		if c >= len(l.slots) || l.slots[c] < 0 || cell == "" || cell == "1" {
+			continue
+		}
+		_, unknown := parseUnit(cells[c])
+		switch form := formOf(cell); {
+		case form.IsNumber():
+			return nil
+		case cell == "-":
+			if _, err := l.conversion(l.slots[c], cell); err == nil && !slices.Contains(cells, "1") {
+				known++
+			}
+		case bracketed || unknown == nil && (form == number.Garbled || cell == "nA"):
+			known++
+		default:
+			others++
+		}
+	}
+	if known == 0 || under.commented && others > known {
+		return nil
+	}
+	if h.own == blanks && len(cells) != len(l.slots) {
+		return []string{}
+	}
+	return cells
+}
+
+// joinBrackets mends the cells of a unit such as [N m] that was split at its blanks.
+func joinBrackets(cells []string) (joined []string) {
+	for from, to := 0, 1; from < len(cells); from, to = to, to+1 {
+		for depth := brackets(cells[from]); depth > 0 && to < len(cells); to++ {
+			depth += brackets(cells[to])
+		}
+		joined = append(joined, strings.Join(cells[from:to], " "))
+	}
+	return joined
+}
+
+// stateUnits applies a row of units, and moves them into the columns' names.
+func (l *layout) stateUnits(cells []string) error {
+	if len(cells) == 0 {
+		return fmt.Errorf("the row of units must have one for each of the %d columns; write - for none", len(l.slots))
+	}
+	for c, unit := range cells[:min(len(cells), len(l.slots))] {
+		slot, column := l.slots[c], &l.columns[c]
+		if unit == "" || unit == "-" && (slot < 0 || l.found[slot].unit != "") {
+			continue
+		}
+		if slot >= 0 {
+			found := &l.found[slot]
+			conversion, err := l.conversion(slot, unit)
+			if err != nil {
+				return fmt.Errorf("column %q: %w", column.Name, err)
+			}
+			if found.unit != "" {
+				if conversion != found.toDeclared {
+					return fmt.Errorf("column %q has another unit here: %s", column.Name, unit)
+				}
+				continue
+			}
+			found.unit, found.toDeclared = unit, conversion
+		}
+		column.Name += " [" + unit + "]"
+	}
+	return nil
+}

@@ -1,0 +1,144 @@
+package table
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/pclc/pclc/runtime/table/internal/number"
+)
+
+// kind is the type of a column in a binary format. Each can hold the values of those before it.
+type kind int
+
+const (
+	integers kind = iota
+	floats
+	texts
+)
+
+// spool holds packed rows in a temporary file, for the formats that must state
+// their columns' types before their rows.
+type spool struct {
+	file    scratch
+	columns []Column
+	// These are set by survey. Longest is in characters.
+	rows    int
+	kinds   []kind
+	longest []int
+}
+
+// value is one cell of a spool. Text lasts until the next row is read.
+type value struct {
+	number  float64
+	integer int64
+	text    []byte
+}
+
+func newSpool(columns []Column) (*spool, error) {
+	file, err := newScratch()
+	if err != nil {
+		return nil, err
+	}
+	return &spool{file: file, columns: slices.Clone(columns)}, nil
+}
+
+// survey counts the rows, and gives each column the narrowest kind that loses nothing.
+func (s *spool) survey() error {
+	s.kinds, s.longest = make([]kind, len(s.columns)), make([]int, len(s.columns))
+	kinds := make([]kind, len(s.columns))
+	for c, column := range s.columns {
+		s.kinds[c] = texts // so that scan leaves texts as they are
+		if column.Text && !column.guess {
+			kinds[c] = texts
+		} else if !column.Text && !column.Integer {
+			kinds[c] = floats
+		}
+	}
+	err := s.scan(func(row []value) error {
+		s.rows++
+		for c, v := range row {
+			if s.columns[c].Text {
+				s.longest[c] = max(s.longest[c], utf8.RuneCount(v.text))
+				if kinds[c] != texts {
+					kinds[c] = max(kinds[c], kindOf(v.text))
+				}
+			} else if float64(v.integer) != v.number {
+				kinds[c] = floats
+			}
+		}
+		return nil
+	})
+	s.kinds = kinds
+	return err
+}
+
+// kindOf tells what a user's cell holds. Labels such as 007, and those too long for a float64, stay text.
+func kindOf(text []byte) kind {
+	if n, err := strconv.ParseInt(string(text), 10, 64); err == nil {
+		if strconv.FormatInt(n, 10) != string(text) {
+			return texts
+		}
+		return integers
+	}
+	const exactDigits = 15
+	_, n := number.Scan(text, '.')
+	if _, form := number.Parse(text); n < len(text) || form == number.Whole && n > exactDigits && !slices.Contains(text, 'e') {
+		return texts
+	}
+	return floats
+}
+
+// scan visits each row in turn.
+func (s *spool) scan(visit func(row []value) error) error {
+	r := bufio.NewReaderSize(io.NewSectionReader(s.file, 0, math.MaxInt64), readSize)
+	row := make([]value, len(s.columns))
+	for len(row) > 0 {
+		if _, err := r.Peek(1); err == io.EOF {
+			break
+		}
+		for c := range row {
+			if err := s.read(r, c, &row[c]); err != nil {
+				return err
+			}
+		}
+		if err := visit(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *spool) read(r *bufio.Reader, column int, v *value) error {
+	size := 8
+	if s.columns[column].Text {
+		size = 4
+	}
+	word, err := r.Peek(size)
+	if err != nil {
+		return err
+	}
+	_, _ = r.Discard(size) // these are in the buffer
+	if size == 8 {
+		v.number = math.Float64frombits(binary.LittleEndian.Uint64(word))
+		v.integer = int64(v.number)
+		return nil
+	}
+	v.text = resize(v.text, int(binary.LittleEndian.Uint32(word)))
+	if _, err = io.ReadFull(r, v.text); err != nil {
+		return err
+	}
+	switch s.kinds[column] {
+	case integers:
+		v.integer, err = strconv.ParseInt(string(v.text), 10, 64)
+	case floats:
+		if v.number, size = number.Scan(v.text, '.'); size == 0 {
+			v.number = math.NaN()
+		}
+	}
+	return err
+}

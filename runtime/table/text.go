@@ -1,0 +1,193 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/pclc/pclc/runtime/table/internal/number"
+)
+
+// textSource reads delimited text.
+type textSource struct {
+	*records
+	delimiter delimiter
+	decimal   decimalMark
+	// numeric says which columns held numbers in the first rows.
+	numeric []bool
+}
+
+func openText(f *File, r *bufio.Reader, size int64, m *matcher) (source, *layout, error) {
+	return sniff(newRecords(f.name, r, size), m, f.Decimal)
+}
+
+func (s *textSource) fetch(b *Block, rows int) error {
+	const mostText = 2 << 20
+	b.text, b.records, b.lines = b.text[:0], b.records[:0], b.lines[:0]
+	for len(b.records) < rows && len(b.text) < mostText {
+		record, lines, err := s.peek(s.delimiter, 0)
+		if err == io.EOF && len(b.records) > 0 {
+			break
+		} else if err != nil {
+			return err
+		}
+		start := len(b.text)
+		b.text = append(b.text, record...)
+		b.records, b.lines = append(b.records, span{uint32(start), uint32(len(b.text))}), append(b.lines, s.line)
+		s.take(len(record), lines)
+	}
+	b.text = append(b.text, make([]byte, number.Padding)...)
+	return nil
+}
+
+func (s *textSource) decode(b *Block) {
+	b.reserve(len(b.records))
+	row := 0
+	for i, record := range b.records {
+		b.lines[row] = b.lines[i]
+		if s.decodeRow(b, row, record) {
+			row++
+		} else if n := len(b.Faults); n > 0 && b.Faults[n-1].Row == row {
+			b.Faults = b.Faults[:n-1]
+		}
+	}
+	b.Rows = row
+}
+
+// decodeRow reports whether a record is a row, rather than a blank line, a comment or the header again.
+func (s *textSource) decodeRow(b *Block, row int, record span) bool {
+	l, d, point := b.layout, s.delimiter, s.decimal.fast(s.delimiter)
+	cells, written := b.cells[row*len(l.slots):][:len(l.slots)], b.written[row*len(l.found):][:len(l.found)]
+	text, i, last := b.text, int(record.start), int(record.end)-1
+
+	// Most rows are plain numbers throughout.
+	c := 0
+	for ; c < len(cells) && i <= last; c++ {
+		slot := l.slots[c]
+		if slot < 0 {
+			break
+		}
+		i = d.skip(text, i)
+		v, n := number.Scan(text[i:], point)
+		end := i + n
+		next := end
+		if text[end] == '\r' {
+			next++
+		}
+		if n == 0 || text[end] != byte(d) && next != last || point != '.' {
+			break
+		}
+		written[slot], cells[c], i = v, span{uint32(i), uint32(end)}, next+1
+	}
+	if c == len(cells) && i > last {
+		return true
+	}
+
+	_, commented := uncomment(text[record.start:record.end])
+	numbers, filled, repeats := c, c, 0
+	surplus := 0
+	for ; i <= last; c++ {
+		if i = d.skip(text, i); d == blanks && i == last {
+			break
+		}
+		if c < len(cells) && l.slots[c] >= 0 {
+			if v, n := number.Scan(text[i:], point); n > 0 && (text[i+n] == byte(d) || i+n == last) {
+				written[l.slots[c]], cells[c] = v, span{uint32(i), uint32(i + n)}
+				if point != '.' {
+					cells[c] = span{}
+				}
+				numbers, filled, i = numbers+1, filled+1, i+n+1
+				continue
+			}
+		}
+		start, end, next, quoted := d.cell(text[:last+1], i)
+		i = next + 1
+		cell := bytes.TrimSpace(text[start:end])
+		if len(cell) > 0 || quoted && next == last {
+			filled++
+		}
+		if c >= len(cells) {
+			if d == blanks && bytes.HasPrefix(cell, []byte{'#'}) && surplus == 0 {
+				break
+			} else if len(cell) > 0 {
+				surplus = c + 1
+			}
+			continue
+		}
+		cells[c] = span{uint32(start), uint32(end)}
+		if l.slots[c] >= 0 {
+			if b.readCell(row, c, s.decimal) {
+				numbers++
+			} else if string(cell) == l.columns[c].Name {
+				repeats++
+			}
+		}
+	}
+	present := min(c, len(cells))
+	lacksValue := false
+	for c := present; c < len(cells); c++ {
+		cells[c] = span{}
+		if slot := l.slots[c]; slot >= 0 {
+			written[slot], lacksValue = math.NaN(), lacksValue || !l.want.optional(slot)
+		}
+	}
+	switch {
+	case filled == 0, numbers == 0 && repeats > 0 && repeats == l.matched():
+		return false
+	case commented && (present < len(cells) || surplus > 0 || !isRowDespiteMarker(b, row, numbers)):
+		return false
+	case surplus > 0:
+		b.fault(row, true, "the row has %d cells, not %d", surplus, len(cells))
+		fill(written, math.NaN())
+	case present < len(cells) && !lacksValue && s.numeric[present]:
+		// The cell that is lacking may be an earlier one, with this column's number in its place.
+		b.fault(row, true, "the row has %d cells, not %d", present, len(cells))
+		fill(written, math.NaN())
+	}
+	return true
+}
+
+// isRowDespiteMarker tells a full row that starts with #N/A, or with a label such as #12, from a comment.
+func isRowDespiteMarker(b *Block, row, numbers int) bool {
+	cell := b.cells[row*len(b.layout.slots)]
+	first := b.text[cell.start:cell.end]
+	if _, form := number.Parse(first); form == number.Missing {
+		return true
+	}
+	return numbers > 0 && (b.layout.slots[0] < 0 || len(bytes.Trim(first, "#")) == 0 && len(first) > 1)
+}
+
+// matched returns the number of columns that hold variables.
+func (l *layout) matched() (n int) {
+	for _, slot := range l.slots {
+		if slot >= 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// readCell sets a variable from its cell's text, in any spelling, and reports whether that is a number.
+func (b *Block) readCell(row, column int, decimal decimalMark) bool {
+	l := b.layout
+	cell, written := &b.cells[row*len(l.slots)+column], &b.written[row*len(l.found)+l.slots[column]]
+	text := b.text[cell.start:cell.end]
+	if v, n := number.Scan(text, '.'); n == len(text) && n > 0 && decimal.mark != ',' {
+		*written = v
+		return true
+	}
+	v, form := number.Parse(text)
+	v, sure := decimal.resolve(v, form)
+	*written = v
+	switch {
+	case !sure:
+		b.fault(row, false, "%s", doubt(l.columns[column].Name, string(text)))
+	case form == number.Garbled:
+		b.fault(row, false, "column %s has %.40q, which is not a number", l.columns[column].Name, strings.TrimSpace(string(text)))
+	case form.IsNumber():
+		*cell = span{}
+	}
+	return form.IsNumber()
+}
