@@ -24,7 +24,7 @@ func leakyReLUBack(dst *float32, grad *float32, y *float32, n int, slope float32
 func tanhBack(dst *float32, grad *float32, y *float32, n int)
 
 //go:noescape
-func difference(dst *float32, a *float32, b *float32, sums *float32, n int, scale float32)
+func difference(dst *float32, a *float32, b *float32, weight *float32, sums *float32, n int)
 
 //go:noescape
 func blend(dst *float32, src *float32, n int, keep float32, take float32)

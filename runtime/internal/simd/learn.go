@@ -37,15 +37,15 @@ func TanhBack(dst, grad, y []float32) {
 	}
 }
 
-// Difference sets dst to scale*(a-b), and returns the sum of the squares of a-b.
-func Difference(dst, a, b []float32, scale float32) float32 {
+// Difference sets dst to weight*(a-b), and returns the sum of the squares of a-b.
+func Difference(dst, a, b, weight []float32) float32 {
 	var sums [Lanes]float32
-	if a, b = a[:len(dst)], b[:len(dst)]; whole(len(dst)) && accelerated {
-		difference(&dst[0], &a[0], &b[0], &sums[0], len(dst), scale)
+	if a, b, weight = a[:len(dst)], b[:len(dst)], weight[:len(dst)]; whole(len(dst)) && accelerated {
+		difference(&dst[0], &a[0], &b[0], &weight[0], &sums[0], len(dst))
 	} else {
 		for i := range dst {
 			d := a[i] - b[i]
-			dst[i] = scale * d
+			dst[i] = weight[i] * d
 			sums[i%Lanes] += d * d
 		}
 	}

@@ -102,7 +102,7 @@ func TestLearningKernels(t *testing.T) {
 		check("LeakyReLUBack", func(a, b float64) float64 { return a * slope(b) })
 		TanhBack(got, a, b)
 		check("TanhBack", func(a, b float64) float64 { return a - a*b*b })
-		squares, want := Difference(got, a, b, 0.5), 0.0
+		squares, want := Difference(got, a, b, slices.Repeat([]float32{0.5}, 40)), 0.0
 		check("Difference", func(a, b float64) float64 { want += (a - b) * (a - b); return (a - b) / 2 })
 		near(t, "sum of squares", squares, want, 1e-4)
 		Blend(got, b, 2, 3)

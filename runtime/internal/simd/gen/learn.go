@@ -28,16 +28,16 @@ func (w *writer) learning() {
 			w.op("VMOVUPS Y0, (DI)(AX*4)")
 		})
 	})
-	w.function("difference", []string{"dst *float32", "a *float32", "b *float32", "sums *float32", "n int", "scale float32"}, func() {
+	w.function("difference", []string{"dst *float32", "a *float32", "b *float32", "weight *float32", "sums *float32", "n int"}, func() {
 		w.op("VXORPS Y1, Y1, Y1")
-		w.loop("CX", 8, func() {
+		w.loop("R8", 8, func() {
 			w.op("VMOVUPS (SI)(AX*4), Y0")
 			w.op("VSUBPS (DX)(AX*4), Y0, Y0")
 			w.op("VFMADD231PS Y0, Y0, Y1")
-			w.op("VMULPS Y0, Y15, Y0")
+			w.op("VMULPS (BX)(AX*4), Y0, Y0")
 			w.op("VMOVUPS Y0, (DI)(AX*4)")
 		})
-		w.op("VMOVUPS Y1, (BX)")
+		w.op("VMOVUPS Y1, (CX)")
 	})
 	w.function("blend", []string{"dst *float32", "src *float32", "n int", "keep float32", "take float32"}, func() {
 		w.loop("DX", 8, func() {
