@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/pclc/pclc/lang/units"
 )
@@ -19,6 +20,8 @@ type Block struct {
 	Texts   [][]string
 	// Faults are what could not be read, in order, with one at most for a row.
 	Faults []Fault
+	// State is the caller's own. It stays with the block when that is reused.
+	State any
 
 	layout *layout
 	// lines holds each row's line in the file.
@@ -53,6 +56,19 @@ func (f Fault) Error() string { return f.Place + ": " + f.Cause }
 
 // Place returns where a row is in the file, as FILE:LINE.
 func (b *Block) Place(row int) string { return b.layout.place(b.lines[row]) }
+
+// Name returns the name that the table has for a variable, without any unit. Variables are numbered inputs first.
+func (b *Block) Name(variable int) string {
+	l := b.layout
+	v, found := l.want.variable(variable), l.found[variable]
+	if v.Alias != "" && found.column >= 0 && strings.HasPrefix(strings.ToLower(l.columns[found.column].Name), strings.ToLower(v.Alias)) {
+		return v.Alias
+	}
+	return v.Name
+}
+
+// Progress says how much of the table has been read with this block, of a total that is 0 if unknown.
+func (b *Block) Progress() (done, total int64) { return b.done, b.total }
 
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 

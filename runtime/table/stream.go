@@ -21,8 +21,6 @@ type Job struct {
 	Process func(*Block) error
 	// Done, if set, is given each block after Process, one at a time and in order.
 	Done func(*Block)
-	// Progress, if set, is told how much of the table has been written. The total is 0 if unknown.
-	Progress func(done, total int64)
 	// Bounds, if set, gives the bounds of the outputs at a row's inputs, in
 	// declared units, so that they still hold exactly in another unit. Calls overlap.
 	Bounds func(inputs, lower, upper []float64)
@@ -55,9 +53,6 @@ func (r *result) stream(source source, writer *Writer) error {
 	p.emit = func(b *Block) error {
 		if job.Done != nil {
 			job.Done(b)
-		}
-		if job.Progress != nil {
-			job.Progress(b.done, b.total)
 		}
 		return writer.put(b.out)
 	}

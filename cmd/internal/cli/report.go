@@ -55,14 +55,28 @@ func figure(v float64) string {
 
 // count gives a number with its noun, as in "1 row" and "1,000 rows".
 func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(n) + " " + noun
+}
+
+// grouped gives a count with its thousands set apart.
+func grouped(n int) string {
 	digits := strconv.Itoa(n)
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
-	if n != 1 {
-		noun += "s"
+	return digits
+}
+
+// abridged lists the first few names, and counts the rest.
+func abridged(names []string) string {
+	const most = 6
+	if len(names) > most {
+		return strings.Join(names[:most-1], ", ") + " and " + grouped(len(names)-most+1) + " more"
 	}
-	return digits + " " + noun
+	return strings.Join(names, ", ")
 }
 
 // writeJSON writes a report for scripts. JSON has no NaN, so v must hold none.
