@@ -1,0 +1,97 @@
+// Package kernel runs an expression graph over many rows at once.
+//
+// A [Block] holds some rows, each an array of numbers called slots. A [Kernel]
+// reads slots through the graph's Input leaves and stores results in slots. A
+// row's results never depend on other rows or on its place in the block. They
+// may differ between backends by rounding.
+package kernel
+
+import (
+	"github.com/pclc/pclc/runtime/kernel/internal/interp"
+	"github.com/pclc/pclc/runtime/kernel/internal/tape"
+	"github.com/pclc/pclc/runtime/program"
+)
+
+// Store puts a value in a slot.
+type Store struct {
+	Slot  int
+	Value program.Ref
+}
+
+// Spec says what a kernel computes.
+type Spec struct {
+	// Graph has no leaves but constants and inputs, whose numbers are slots.
+	Graph *program.Graph
+	// Slots is the number of slots in a row.
+	Slots int
+	// Stores take effect in order, after all reads.
+	Stores []Store
+	// While is -1, or a slot: rows where it is 0 keep all their slots.
+	While int
+}
+
+// Kernel is a compiled Spec. It is safe for concurrent use on different blocks.
+type Kernel struct {
+	layout
+	while    int
+	portable *interp.Program
+}
+
+// Compile returns a kernel for blocks made with the same number of slots and the same backend.
+func Compile(s Spec, backend Backend) *Kernel {
+	source := tape.Source{Graph: s.Graph, Slots: s.Slots, While: s.While, Stores: make([]tape.Assign, len(s.Stores))}
+	for i, store := range s.Stores {
+		source.Stores[i] = tape.Assign(store)
+	}
+	k := &Kernel{layout: newLayout(s.Slots, backend.Resolve()), while: s.While}
+	k.portable = interp.Compile(source, k.lanes)
+	return k
+}
+
+// Run applies the kernel to the rows of b, and reports whether the While slot
+// of one of them is still nonzero. Without a While slot, it reports false.
+func (k *Kernel) Run(b *Block) (live bool) {
+	if b.layout != k.layout {
+		panic("kernel: the block was made for other slots or another backend")
+	}
+	k.interpret(b)
+	if k.while >= 0 {
+		for tile := range b.tiles() {
+			if k.anyLive(b, tile, 0, b.rowsIn(tile)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// anyLive reports whether the kernel applies to one of the rows from..to of a tile.
+func (k *Kernel) anyLive(b *Block, tile, from, to int) bool {
+	if k.while < 0 {
+		return true
+	}
+	for _, v := range b.data[(tile*k.slots+k.while)*k.lanes:][from:to] {
+		if v != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// interpret runs the portable program on each run of quads that have a live row.
+func (k *Kernel) interpret(b *Block) {
+	scratch := b.scratchOf(k.portable.Scratch)
+	for tile := range b.tiles() {
+		rows := b.rowsIn(tile)
+		for from := 0; from < rows; from += interp.Quad {
+			to := from
+			for to < rows && k.anyLive(b, tile, to, min(to+interp.Quad, rows)) {
+				to += interp.Quad
+			}
+			if to > from {
+				k.portable.Run(b.tile(tile), scratch, from, min(to, rows))
+			}
+			from = to
+		}
+	}
+}
