@@ -20,7 +20,7 @@ func (a Activation) Apply(y []float32) {
 	case LeakyReLU:
 		simd.LeakyReLU(y, y, leak)
 	case Tanh:
-		simd.Tanh(y, y)
+		simd.Apply(simd.Tanh, y, y)
 	case Identity:
 	}
 }

@@ -6,7 +6,31 @@ package simd
 func tiles32(t *tiles)
 
 //go:noescape
+func distances32(t *tiles)
+
+//go:noescape
+func wideTiles32(t *tiles)
+
+//go:noescape
+func wideDistances32(t *tiles)
+
+//go:noescape
+func combine32(c *combination)
+
+//go:noescape
 func tiles64(t *tiles)
+
+//go:noescape
+func distances64(t *tiles)
+
+//go:noescape
+func wideTiles64(t *tiles)
+
+//go:noescape
+func wideDistances64(t *tiles)
+
+//go:noescape
+func combine64(c *combination)
 
 //go:noescape
 func transposeStrip(dst *float32, src *float32, dstRow int, srcRow int, cols int)
@@ -34,3 +58,27 @@ func adam(w *float32, grad *float32, mean *float32, square *float32, n int, s *A
 
 //go:noescape
 func tanh(dst *float32, src *float32, n int)
+
+//go:noescape
+func sigmoid(dst *float32, src *float32, n int)
+
+//go:noescape
+func softplus(dst *float32, src *float32, n int)
+
+//go:noescape
+func erf(dst *float32, src *float32, n int)
+
+//go:noescape
+func exp(dst *float32, src *float32, n int)
+
+//go:noescape
+func log(dst *float32, src *float32, n int)
+
+//go:noescape
+func sqrt(dst *float32, src *float32, n int)
+
+//go:noescape
+func sin(dst *float32, src *float32, n int)
+
+//go:noescape
+func cos(dst *float32, src *float32, n int)

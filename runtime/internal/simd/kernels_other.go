@@ -6,7 +6,23 @@ package simd
 
 func tiles32(t *tiles) { panic("simd: no assembly") }
 
+func distances32(t *tiles) { panic("simd: no assembly") }
+
+func wideTiles32(t *tiles) { panic("simd: no assembly") }
+
+func wideDistances32(t *tiles) { panic("simd: no assembly") }
+
+func combine32(c *combination) { panic("simd: no assembly") }
+
 func tiles64(t *tiles) { panic("simd: no assembly") }
+
+func distances64(t *tiles) { panic("simd: no assembly") }
+
+func wideTiles64(t *tiles) { panic("simd: no assembly") }
+
+func wideDistances64(t *tiles) { panic("simd: no assembly") }
+
+func combine64(c *combination) { panic("simd: no assembly") }
 
 func transposeStrip(dst *float32, src *float32, dstRow int, srcRow int, cols int) {
 	panic("simd: no assembly")
@@ -33,3 +49,19 @@ func adam(w *float32, grad *float32, mean *float32, square *float32, n int, s *A
 }
 
 func tanh(dst *float32, src *float32, n int) { panic("simd: no assembly") }
+
+func sigmoid(dst *float32, src *float32, n int) { panic("simd: no assembly") }
+
+func softplus(dst *float32, src *float32, n int) { panic("simd: no assembly") }
+
+func erf(dst *float32, src *float32, n int) { panic("simd: no assembly") }
+
+func exp(dst *float32, src *float32, n int) { panic("simd: no assembly") }
+
+func log(dst *float32, src *float32, n int) { panic("simd: no assembly") }
+
+func sqrt(dst *float32, src *float32, n int) { panic("simd: no assembly") }
+
+func sin(dst *float32, src *float32, n int) { panic("simd: no assembly") }
+
+func cos(dst *float32, src *float32, n int) { panic("simd: no assembly") }

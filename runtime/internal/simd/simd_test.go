@@ -8,12 +8,13 @@ import (
 	"testing"
 )
 
-// onEachPath runs a test on the portable kernels and, where it can, on the assembly.
+// onEachPath runs a test on the portable kernels and, where it can, on each width of assembly.
 func onEachPath(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
-	was := accelerated
-	defer func() { accelerated = was }()
-	for _, accelerated = range slices.Compact([]bool{false, was}) {
-		t.Run(fmt.Sprint("assembly=", accelerated), func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
+	wasAccelerated, wasWide := accelerated, wide
+	defer func() { accelerated, wide = wasAccelerated, wasWide }()
+	for _, path := range slices.Compact([][2]bool{{}, {accelerated, false}, {accelerated, wide}}) {
+		accelerated, wide = path[0], path[1]
+		t.Run(fmt.Sprintf("assembly=%v,wide=%v", accelerated, wide), func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
 	}
 }
 
@@ -38,17 +39,30 @@ func checkGemm[T Float](t *testing.T, rng *rand.Rand, m, n, k int, tolerance flo
 		a = Rows(a.Data, m).T()
 	}
 	c := Rows(normal[T](rng, m*(n+1)), n+1)
-	start := []Matrix[T]{{}, Rows(normal[T](rng, n), 0), c}[rng.IntN(3)]
+	start := []Matrix[T]{{}, Rows(normal[T](rng, n), 0), Rows(normal[T](rng, m), 0).T(), c}[rng.IntN(4)]
 	before, first := slices.Clone(c.Data), slices.Clone(start.Data)
-	Gemm(m, n, k, a, b, start, c)
+	kind := product(rng.IntN(3))
+	switch kind {
+	case plain:
+		Gemm(m, n, k, a, b, start, c)
+	case rectified:
+		GemmRectified(m, n, k, a, b, start, c)
+	case distance:
+		Distances(m, n, k, a, b, c)
+		first, tolerance = nil, 10*tolerance
+	}
 	for i := range m {
 		for j := range n {
 			want := 0.0
 			if first != nil {
-				want = float64(first[i*start.Row+j])
+				want = float64(first[i*start.Row+j*start.Col])
 			}
 			for p := range k {
-				want += float64(a.Data[i*a.Row+p*a.Col]) * float64(b.Data[p*b.Row+j])
+				x, y := float64(a.Data[i*a.Row+p*a.Col]), float64(b.Data[p*b.Row+j])
+				want += pick(kind == distance, (x-y)*(x-y), x*y)
+			}
+			if kind == rectified {
+				want = max(want, 0)
 			}
 			near(t, "product", c.Data[i*c.Row+j], want, tolerance)
 		}
@@ -60,13 +74,69 @@ func TestGemm(t *testing.T) {
 	onEachPath(t, func(t *testing.T, rng *rand.Rand) {
 		sizes := [][3]int{{200, 16, 200}, {10, 264, 40}}
 		for m := 1; m <= 13; m++ {
-			for n := 8; n <= 72; n += 8 {
+			for n := 8; n <= 136; n += 8 {
 				sizes = append(sizes, [3]int{m, n, 1 + rng.IntN(9)})
 			}
 		}
-		for _, s := range sizes {
+		for _, s := range slices.Repeat(sizes, 6) {
 			checkGemm[float32](t, rng, s[0], s[1], s[2], 1e-4)
 			checkGemm[float64](t, rng, s[0], s[1], s[2], 1e-12)
+		}
+	})
+}
+
+func sameBits(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
+
+func checkCombine[T Float](t *testing.T, rng *rand.Rand, op Operator) {
+	const m, n = 3, 24
+	operand := func() Matrix[T] {
+		data := normal[T](rng, m*n)
+		for range 40 {
+			data[rng.IntN(m*n)] = []T{0, 1, T(math.NaN()), T(math.Inf(-1))}[rng.IntN(4)]
+		}
+		return Matrix[T]{data, n * rng.IntN(2), rng.IntN(2)}
+	}
+	a, b, got := operand(), operand(), make([]T, m*n)
+	Combine(op, m, n, Rows(got, n), a, b)
+	for at, v := range got {
+		x, y := a.Data[at/n*a.Row+at%n*a.Col], b.Data[at/n*b.Row+at%n*b.Col]
+		if want := T(op.Of(float64(x), float64(y))); !sameBits(float64(v), float64(want)) {
+			t.Fatalf("operator %d of %v and %v = %v, want %v", op, x, y, v, want)
+		}
+	}
+}
+
+func TestCombine(t *testing.T) {
+	onEachPath(t, func(t *testing.T, rng *rand.Rand) {
+		for range 30 {
+			for op := range operatorCount {
+				checkCombine[float32](t, rng, op)
+				checkCombine[float64](t, rng, op)
+			}
+		}
+	})
+}
+
+func TestFunctions(t *testing.T) {
+	onEachPath(t, func(t *testing.T, rng *rand.Rand) {
+		x := normal[float32](rng, 20008)
+		for i := range x {
+			x[i] *= float32(math.Pow(10, float64(i%9-4)))
+		}
+		copy(x, []float32{0, 1, 88.7, 88.8, -86, 3e38, 1e-37, float32(math.NaN()), float32(math.Inf(1)), float32(math.Inf(-1))})
+		got := make([]float32, len(x))
+		for f := range functionCount {
+			Apply(f, got, x)
+			for i, v := range got {
+				want := float64(float32(f.Of(float64(x[i]))))
+				tolerance := 5e-7*math.Abs(want) + 3e-38
+				if f == Sin || f == Cos {
+					tolerance = pick(math.Abs(float64(x[i])) < 1e6, 5e-7, 2.1)
+				}
+				if !sameBits(float64(v), want) && (math.IsInf(want, 0) || !(math.Abs(float64(v)-want) <= tolerance)) {
+					t.Fatalf("function %d of %v = %v, want %v", f, x[i], v, want)
+				}
+			}
 		}
 	})
 }

@@ -1,9 +1,11 @@
 package main
 
+import "fmt"
+
 // learning writes the kernels of learn.go.
 func (w *writer) learning() {
 	w.function("leakyReLU", []string{"dst *float32", "src *float32", "n int", "slope float32"}, func() {
-		w.loop("DX", 8, func() {
+		w.vectors("DX", 8, func() {
 			w.op("VMOVUPS (SI)(AX*4), Y0")
 			w.op("VMULPS Y0, Y15, Y1")
 			w.op("VMAXPS Y0, Y1, Y0")
@@ -12,16 +14,15 @@ func (w *writer) learning() {
 	})
 	w.function("leakyReLUBack", []string{"dst *float32", "grad *float32", "y *float32", "n int", "slope float32"}, func() {
 		w.op("VXORPS Y14, Y14, Y14")
-		w.loop("BX", 8, func() {
-			w.op("VMOVUPS (SI)(AX*4), Y0")
-			w.op("VMULPS Y0, Y15, Y1")
-			w.op("VCMPPS $%d, (DX)(AX*4), Y14, Y2", less)
-			w.op("VBLENDVPS Y2, Y0, Y1, Y0")
+		w.vectors("BX", 8, func() {
+			w.keepIf("S", "Y14", less, "(DX)(AX*4)", w.number(1), "Y0")
+			w.op("VMAXPS Y15, Y0, Y0")
+			w.op("VMULPS (SI)(AX*4), Y0, Y0")
 			w.op("VMOVUPS Y0, (DI)(AX*4)")
 		})
 	})
 	w.function("tanhBack", []string{"dst *float32", "grad *float32", "y *float32", "n int"}, func() {
-		w.loop("BX", 8, func() {
+		w.vectors("BX", 8, func() {
 			w.op("VMOVUPS (DX)(AX*4), Y0")
 			w.op("VFNMADD213PS %s, Y0, Y0", w.number(1))
 			w.op("VMULPS (SI)(AX*4), Y0, Y0")
@@ -40,7 +41,7 @@ func (w *writer) learning() {
 		w.op("VMOVUPS Y1, (CX)")
 	})
 	w.function("blend", []string{"dst *float32", "src *float32", "n int", "keep float32", "take float32"}, func() {
-		w.loop("DX", 8, func() {
+		w.vectors("DX", 8, func() {
 			w.op("VMULPS (DI)(AX*4), Y15, Y0")
 			w.op("VFMADD231PS (SI)(AX*4), Y14, Y0")
 			w.op("VMOVUPS Y0, (DI)(AX*4)")
@@ -49,25 +50,16 @@ func (w *writer) learning() {
 	w.function("adam", []string{"w *float32", "grad *float32", "mean *float32", "square *float32", "n int", "s *AdamStep"}, w.adam)
 }
 
-// Predicates of VCMPPS, and masks of a float32.
-const (
-	less      = 0x11
-	notLess   = 0x15
-	magnitude = 0x7fffffff
-)
-
 func (w *writer) adam() {
 	for i, field := range []string{"keepMean", "takeMean", "keepSquare", "takeSquare", "rate", "epsilon", "tiny"} {
-		w.op("VBROADCASTSS AdamStep_%s(R8), Y%d", field, 8+i)
+		w.broadcast("S", "AdamStep_"+field+"(R8)", fmt.Sprint("Y", 8+i))
 	}
-	w.op("VMOVUPS %s, Y15", w.bits(magnitude))
-	w.loop("CX", 8, func() {
+	w.vectors("CX", 8, func() {
 		w.op("VMOVUPS (SI)(AX*4), Y0")
-		w.op("VMULPS (DX)(AX*4), Y8, Y1")
-		w.op("VFMADD231PS Y0, Y9, Y1")
-		w.op("VANDPS Y1, Y15, Y3")
-		w.op("VCMPPS $%d, Y14, Y3, Y3", notLess)
-		w.op("VANDPS Y3, Y1, Y1")
+		w.op("VMULPS (DX)(AX*4), Y8, Y5")
+		w.op("VFMADD231PS Y0, Y9, Y5")
+		w.op("VANDPS %s, Y5, Y3", w.bits(magnitude))
+		w.keepIf("S", "Y3", notLess, "Y14", "Y5", "Y1")
 		w.op("VMULPS (BX)(AX*4), Y10, Y2")
 		w.op("VMULPS Y0, Y11, Y3")
 		w.op("VFMADD231PS Y0, Y3, Y2")
