@@ -6,6 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+
+	"github.com/pclc/pclc/runtime/table/internal/npy"
+	"github.com/pclc/pclc/runtime/table/internal/pq"
+	"github.com/pclc/pclc/runtime/table/internal/xlsx"
 )
 
 // File is a table that is ready to be read. Its format is told from its
@@ -14,6 +19,8 @@ type File struct {
 	// Decimal is the decimal mark, '.' or ','; the other then separates
 	// thousands. If it is 0, the table's own numbers must show which it is.
 	Decimal byte
+	// Sheet names the sheet of a workbook. It is needed only if several have the columns.
+	Sheet string
 
 	name string
 	// A table is either at hand, in content, or yet to arrive, on stream.
@@ -67,7 +74,7 @@ func (f *File) Spool() error {
 
 // Close releases the file, and anything temporary. It does not close a reader given to New.
 func (f *File) Close() {
-	for _, c := range f.closers {
+	for _, c := range slices.Backward(f.closers) {
 		_ = c.Close() // no result is written through these
 	}
 	f.closers = nil
@@ -108,11 +115,11 @@ func (f *File) start(m *matcher) (source, *layout, error) {
 	}
 	var open func(*File, *matcher) (source, *layout, error)
 	switch {
-	case bytes.HasPrefix(magic, []byte(npyMagic)):
+	case bytes.HasPrefix(magic, []byte(npy.Magic)):
 		open = openNPY
-	case bytes.HasPrefix(magic, []byte("PAR1\x15")):
+	case bytes.HasPrefix(magic, []byte(pq.Magic)):
 		open = openParquet
-	case bytes.HasPrefix(magic, []byte("PK\x03\x04")):
+	case bytes.HasPrefix(magic, []byte(xlsx.Magic)):
 		open = openXLSX
 	default:
 		for prefix, what := range unreadable {

@@ -112,7 +112,7 @@ func (s *sniffer) withBestDelimiter(h header) (best header) {
 		if try.fit = s.fit(try, rows); i == 0 || try.fit > max(best.fit, 0) {
 			best = try
 		}
-		if best.fit >= len(rows)*h.score {
+		if i == 0 && best.fit > 0 { // the header's own delimiter needs no more than that
 			break
 		}
 	}

@@ -21,7 +21,8 @@ type layout struct {
 	// slots holds each column's variable, or -1.
 	slots []int
 	// found is indexed by slot.
-	found []match
+	found   []match
+	decimal decimalMark
 }
 
 // match is where and how a table holds a variable.
@@ -42,15 +43,17 @@ func (l *layout) place(line int) string {
 // matcher finds variables among the names of columns.
 type matcher struct {
 	want *Want
-	// overwrites says that the columns of outputs will be replaced.
-	overwrites bool
+	// job is nil unless the table is to be written back, with its outputs replaced.
+	job *Job
+	// decimal is the mark that the user stated, or 0.
+	decimal byte
 	// exact and folded give the slots that go by a name, as it is and in lower case.
 	exact, folded map[string][]int
 	required      int
 }
 
-func newMatcher(want *Want, overwrites bool) *matcher {
-	m := &matcher{want: want, overwrites: overwrites, exact: map[string][]int{}, folded: map[string][]int{}}
+func newMatcher(want *Want, job *Job, decimal byte) *matcher {
+	m := &matcher{want: want, job: job, decimal: decimal, exact: map[string][]int{}, folded: map[string][]int{}}
 	for slot := range want.size() {
 		v := want.variable(slot)
 		for _, name := range []string{v.Name, v.Alias} {
@@ -116,7 +119,7 @@ func (m *matcher) score(headings []string) int {
 }
 
 func (m *matcher) newLayout(file string, headings []string) *layout {
-	l := &layout{file: file, want: m.want, found: make([]match, m.want.size())}
+	l := &layout{file: file, want: m.want, found: make([]match, m.want.size()), decimal: decimalMark{m.decimal, m.decimal != 0}}
 	for _, heading := range headings {
 		l.columns = append(l.columns, Column{Name: strings.TrimSpace(heading), Text: true, guess: true})
 		l.slots = append(l.slots, -1)
@@ -166,7 +169,7 @@ func (m *matcher) byName(file string, headings []string) (*layout, error) {
 		}
 		for slot, columns := range candidates {
 			// A user's t is not overwritten as an optional T, unless the whole table is in another case.
-			if len(columns) == 0 || fold && m.overwrites && m.want.optional(slot) && !recased {
+			if len(columns) == 0 || fold && m.job != nil && m.want.optional(slot) && !recased {
 				continue
 			}
 			if err := m.choose(l, slot, columns, fold); err != nil {

@@ -52,7 +52,7 @@ func (f *File) Scan(want Want, threads int, visit func(*Block) error) error {
 }
 
 func (f *File) scan(want *Want, threads int, visit func(*Block) error) (*layout, error) {
-	source, l, err := f.start(newMatcher(want, false))
+	source, l, err := f.start(newMatcher(want, nil, f.Decimal))
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ type form struct {
 }
 
 // sniff finds the header, the delimiter and the decimal mark, and leaves r at the first row.
-func sniff(r *records, m *matcher, decimal byte) (source, *layout, error) {
+func sniff(r *records, m *matcher) (source, *layout, error) {
 	s := &sniffer{matcher: m, name: r.name}
 	if err := s.sample(r); err != nil {
 		return nil, nil, err
@@ -62,9 +62,9 @@ func sniff(r *records, m *matcher, decimal byte) (source, *layout, error) {
 		return nil, nil, err
 	}
 	rows := s.lines[f.first:]
-	t := &textSource{records: r, delimiter: f.delimiter, decimal: decimalMark{decimal, true}, numeric: make([]bool, len(f.layout.slots))}
-	if decimal == 0 {
-		if t.decimal, err = findDecimalMark(rows, f.delimiter, f.layout); err != nil {
+	t := &textSource{records: r, delimiter: f.delimiter, numeric: make([]bool, len(f.layout.slots))}
+	if m.decimal == 0 {
+		if f.layout.decimal, err = findDecimalMark(rows, f.delimiter, f.layout); err != nil {
 			return nil, nil, err
 		}
 	}

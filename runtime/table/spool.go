@@ -2,7 +2,9 @@ package table
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -47,6 +49,19 @@ func newSpool(columns []Column) (*spool, error) {
 	return &spool{file: file, columns: slices.Clone(columns)}, nil
 }
 
+// names returns the columns' names, changed where they must be so that none is empty and no two are alike.
+func (s *spool) names() []string {
+	names, taken := make([]string, len(s.columns)), map[string]bool{}
+	for c, column := range s.columns {
+		name := cmp.Or(column.Name, fmt.Sprint("Unnamed: ", c)) // as pandas calls it
+		for names[c] = name; taken[names[c]]; {
+			names[c] += fmt.Sprint(".", c)
+		}
+		taken[names[c]] = true
+	}
+	return names
+}
+
 // survey counts the rows, and gives each column the narrowest kind that loses nothing.
 func (s *spool) survey() error {
 	s.kinds, s.longest = make([]kind, len(s.columns)), make([]int, len(s.columns))
@@ -55,7 +70,7 @@ func (s *spool) survey() error {
 		s.kinds[c] = texts // so that scan leaves texts as they are
 		if column.Text && !column.guess {
 			kinds[c] = texts
-		} else if !column.Text && !column.Integer {
+		} else if column.float || !column.Text && !column.Integer {
 			kinds[c] = floats
 		}
 	}
@@ -64,7 +79,7 @@ func (s *spool) survey() error {
 		for c, v := range row {
 			if s.columns[c].Text {
 				s.longest[c] = max(s.longest[c], utf8.RuneCount(v.text))
-				if kinds[c] != texts {
+				if kinds[c] != texts && !s.columns[c].float {
 					kinds[c] = max(kinds[c], kindOf(v.text))
 				}
 			} else if float64(v.integer) != v.number {
@@ -136,8 +151,8 @@ func (s *spool) read(r *bufio.Reader, column int, v *value) error {
 	case integers:
 		v.integer, err = strconv.ParseInt(string(v.text), 10, 64)
 	case floats:
-		if v.number, size = number.Scan(v.text, '.'); size == 0 {
-			v.number = math.NaN()
+		if v.number = math.NaN(); len(v.text) > 0 {
+			v.number, _ = strconv.ParseFloat(string(v.text), 64) // survey saw that it is a number
 		}
 	}
 	return err

@@ -31,7 +31,7 @@ type Job struct {
 // columns if it has none; the extra columns come last. NaN is written as an
 // empty cell. Other columns, and numbers that did not change, keep their text.
 func (f *File) Stream(w io.Writer, job Job) error {
-	source, l, err := f.start(newMatcher(&job.Want, true))
+	source, l, err := f.start(newMatcher(&job.Want, &job, f.Decimal))
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/pclc/pclc/runtime/program"
+	"github.com/pclc/pclc/runtime/table/internal/pq"
 )
 
 // Limits on what is read. There is none on the number of rows that are streamed.
@@ -22,6 +23,8 @@ const (
 	maxQuotedSize = 256 << 10
 	// maxValues limits a table that is held in memory.
 	maxValues = 1 << 28
+	// mostBlockText is where a block of long rows ends early.
+	mostBlockText = 2 << 20
 )
 
 // Want names the columns to find in a table. One with no header must have
@@ -73,7 +76,10 @@ type Column struct {
 	SpreadOf string
 
 	// guess says that the text is a user's own column, of whatever type it looks to be.
-	guess bool
+	// With float set, that is known.
+	guess, float bool
+	// parquet, if set, is the type of a column whose text is raw values on their way from Parquet to Parquet.
+	parquet *pq.Column
 }
 
 // Columns returns a column for each of the variables.

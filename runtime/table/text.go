@@ -14,19 +14,17 @@ import (
 type textSource struct {
 	*records
 	delimiter delimiter
-	decimal   decimalMark
 	// numeric says which columns held numbers in the first rows.
 	numeric []bool
 }
 
 func openText(f *File, r *bufio.Reader, size int64, m *matcher) (source, *layout, error) {
-	return sniff(newRecords(f.name, r, size), m, f.Decimal)
+	return sniff(newRecords(f.name, r, size), m)
 }
 
 func (s *textSource) fetch(b *Block, rows int) error {
-	const mostText = 2 << 20
 	b.text, b.records, b.lines = b.text[:0], b.records[:0], b.lines[:0]
-	for len(b.records) < rows && len(b.text) < mostText {
+	for len(b.records) < rows && len(b.text) < mostBlockText {
 		record, lines, err := s.peek(s.delimiter, 0)
 		if err == io.EOF && len(b.records) > 0 {
 			break
@@ -58,7 +56,7 @@ func (s *textSource) decode(b *Block) {
 
 // decodeRow reports whether a record is a row, rather than a blank line, a comment or the header again.
 func (s *textSource) decodeRow(b *Block, row int, record span) bool {
-	l, d, point := b.layout, s.delimiter, s.decimal.fast(s.delimiter)
+	l, d, point := b.layout, s.delimiter, b.layout.decimal.fast(s.delimiter)
 	cells, written := b.cells[row*len(l.slots):][:len(l.slots)], b.written[row*len(l.found):][:len(l.found)]
 	text, i, last := b.text, int(record.start), int(record.end)-1
 
@@ -118,7 +116,7 @@ func (s *textSource) decodeRow(b *Block, row int, record span) bool {
 		}
 		cells[c] = span{uint32(start), uint32(end)}
 		if l.slots[c] >= 0 {
-			if b.readCell(row, c, s.decimal) {
+			if b.readCell(row, c) {
 				numbers++
 			} else if string(cell) == l.columns[c].Name {
 				repeats++
@@ -170,8 +168,8 @@ func (l *layout) matched() (n int) {
 }
 
 // readCell sets a variable from its cell's text, in any spelling, and reports whether that is a number.
-func (b *Block) readCell(row, column int, decimal decimalMark) bool {
-	l := b.layout
+func (b *Block) readCell(row, column int) bool {
+	l, decimal := b.layout, b.layout.decimal
 	cell, written := &b.cells[row*len(l.slots)+column], &b.written[row*len(l.found)+l.slots[column]]
 	text := b.text[cell.start:cell.end]
 	if v, n := number.Scan(text, '.'); n == len(text) && n > 0 && decimal.mark != ',' {

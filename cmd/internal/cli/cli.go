@@ -50,8 +50,8 @@ func register(c command) { commands[c.name] = &c }
 type env struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	// decimal is the value of --decimal.
-	decimal string
+	// decimal and sheet are the values of those flags.
+	decimal, sheet string
 }
 
 // printf writes a result. Main reports any error in writing it.
@@ -124,6 +124,7 @@ func (c *command) flags(e *env) (*pflag.FlagSet, runFunc) {
 	run := c.setup(flags)
 	if c.readsTables {
 		choiceVar(flags, &e.decimal, "decimal", "the decimal mark, for a table that leaves it in doubt", "auto", "point", "comma")
+		flags.StringVar(&e.sheet, "sheet", "", "the `NAME` of the sheet to read, if several in a workbook have the columns")
 	}
 	return flags, run
 }

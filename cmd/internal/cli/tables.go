@@ -16,7 +16,7 @@ func (e *env) openTable(path string) (*table.File, error) {
 	} else if file, err = table.Open(path); err != nil {
 		return nil, readError(path, err)
 	}
-	file.Decimal = map[string]byte{"point": '.', "comma": ','}[e.decimal]
+	file.Decimal, file.Sheet = map[string]byte{"point": '.', "comma": ','}[e.decimal], e.sheet
 	return file, nil
 }
 
