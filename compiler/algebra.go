@@ -1,0 +1,148 @@
+package compiler
+
+import (
+	"math"
+
+	"github.com/pclc/pclc/runtime/program"
+)
+
+type ref = program.Ref
+
+const (
+	zero = program.Zero
+	one  = program.One
+)
+
+// algebra builds products as a coefficient, which is free of outputs, times a
+// core. A solver then works out each coefficient once a row, not once a step.
+type algebra struct {
+	*program.Graph
+	least []int32 // by node: the lowest output that it depends on, or noOutput
+}
+
+const noOutput = math.MaxInt32
+
+func (a *algebra) leastOutput(r ref) int32 {
+	for i := len(a.least); i <= int(r); i++ {
+		least := int32(noOutput)
+		switch n := a.Nodes[i]; {
+		case n.Op == program.Output:
+			least = int32(n.A)
+		case n.Op == program.Side:
+			least = noOutput - 1 // it varies, but has no derivative
+		case n.Op.Arity() > 0:
+			least = min(a.least[n.A], a.least[n.B], a.least[n.C])
+		}
+		a.least = append(a.least, least)
+	}
+	return a.least[r]
+}
+
+func (a *algebra) varies(r ref) bool { return a.leastOutput(r) != noOutput }
+
+// split returns the coefficient and the core of r.
+func (a *algebra) split(r ref) (coefficient, core ref) {
+	switch n := a.Nodes[r]; {
+	case !a.varies(r):
+		return r, one
+	case n.Op == program.Neg:
+		coefficient, core = a.split(n.A)
+		return a.Neg(coefficient), core
+	case n.Op == program.Mul && !a.varies(n.A):
+		return n.A, n.B
+	case n.Op == program.Mul && !a.varies(n.B):
+		return n.B, n.A
+	}
+	return one, r
+}
+
+// combine multiplies or divides coefficients. It returns None if constants would leave the safe range.
+func (a *algebra) combine(op program.Op, x, y ref) ref {
+	r := a.Apply(op, x, y)
+	if v, ok := a.Constant(r); ok && x != zero && y != zero && !(math.Abs(v) > 1e-150 && math.Abs(v) < 1e150) {
+		return program.None
+	}
+	return r
+}
+
+func (a *algebra) times(x, y ref) ref {
+	cx, u := a.split(x)
+	cy, v := a.split(y)
+	coefficient := a.combine(program.Mul, cx, cy)
+	if coefficient == program.None {
+		return a.Mul(x, y)
+	}
+	return a.Mul(coefficient, a.Mul(u, v))
+}
+
+func (a *algebra) over(x, y ref) ref {
+	cx, u := a.split(x)
+	cy, v := a.split(y)
+	coefficient := a.combine(program.Div, cx, cy)
+	switch {
+	case coefficient == program.None:
+		return a.Div(x, y)
+	case u == one:
+		return a.Div(coefficient, v)
+	}
+	return a.Mul(coefficient, a.Div(u, v))
+}
+
+func (a *algebra) scale(k float64, x ref) ref { return a.times(a.Const(k), x) }
+
+// overRoot returns x / root, where root is a square root. It cancels the
+// radicand if x has it as a factor, so that the slope of h^1.5 at 0 is 0 and not 0/0.
+func (a *algebra) overRoot(x, root ref) ref {
+	coefficient, core := a.split(a.Nodes[root].A)
+	if rest := a.cancel(x, core, 6); rest != program.None {
+		return a.times(a.over(rest, coefficient), root)
+	}
+	return a.over(x, root)
+}
+
+// cancel returns the product x without one factor, or None if that is not found within depth.
+func (a *algebra) cancel(x, factor ref, depth int) ref {
+	n := a.Nodes[x]
+	switch {
+	case x == factor:
+		return one
+	case depth == 0 || x < factor:
+	case n.Op == program.Neg:
+		if rest := a.cancel(n.A, factor, depth-1); rest != program.None {
+			return a.Neg(rest)
+		}
+	case n.Op == program.Mul:
+		if rest := a.cancel(n.B, factor, depth-1); rest != program.None {
+			return a.times(n.A, rest)
+		}
+		if rest := a.cancel(n.A, factor, depth-1); rest != program.None {
+			return a.times(rest, n.B)
+		}
+	}
+	return program.None
+}
+
+// collect adds terms, joining those that share a core. It reuses their slice.
+func (a *algebra) collect(terms []ref) ref {
+	const mostCompared = 16 // keeps long sums linear
+	if len(terms) == 1 || len(terms) > mostCompared {
+		return a.Sum(terms...)
+	}
+	var coefficients [mostCompared]ref
+	cores := terms[:0]
+next:
+	for _, term := range terms {
+		coefficient, core := a.split(term)
+		for i := range cores {
+			if cores[i] == core {
+				coefficients[i] = a.Add(coefficients[i], coefficient)
+				continue next
+			}
+		}
+		coefficients[len(cores)], cores = coefficient, append(cores, core)
+	}
+	for i, core := range cores {
+		cores[i] = a.Mul(coefficients[i], core)
+	}
+	return a.Sum(cores...)
+}

@@ -1,0 +1,230 @@
+package compiler
+
+import (
+	"slices"
+
+	"github.com/pclc/pclc/lang"
+	"github.com/pclc/pclc/runtime/program"
+)
+
+// maxWork is the most nodes that differentiation may visit.
+const maxWork = 8_000_000
+
+// differentiator takes derivatives in reverse mode (Griewank and Walther,
+// "Evaluating Derivatives", chapter 3), so a gradient costs as much as its
+// expression, and a Hessian is the gradient of each entry of the gradient.
+type differentiator struct {
+	*algebra
+	// branches holds the gradient of each Select. A sweep stops at one, since
+	// passing a zero into the untaken branch would let its infinities out as NaN.
+	branches map[ref][]program.Partial
+	work     int
+
+	visited []int32 // by node: the last walk that reached it
+	walks   int32
+	place   []int32 // by node: its position in the current sweep
+	inbox   [][]ref // by position: the contributions to its adjoint
+}
+
+func (d *differentiator) exhausted() bool { return d.work > maxWork || len(d.Nodes) > lang.MaxNodes }
+
+func (d *differentiator) function(value ref) program.Function {
+	f := program.Function{Value: value, Gradient: d.gradient(value, allOutputs)}
+	for _, first := range f.Gradient {
+		for _, second := range d.gradient(first.Value, int32(first.Output)) {
+			f.Hessian = append(f.Hessian, program.SecondPartial{Row: first.Output, Col: second.Output, Value: second.Value})
+		}
+	}
+	return f
+}
+
+const allOutputs = noOutput - 2
+
+// walk visits once each node that the roots reach through nodes for which visit returns true.
+func (d *differentiator) walk(visit func(ref) bool, roots ...ref) {
+	d.walks++
+	d.visited = append(d.visited, make([]int32, len(d.Nodes)-len(d.visited))...)
+	for stack := roots; len(stack) > 0; d.work++ {
+		r := stack[len(stack)-1]
+		if stack = stack[:len(stack)-1]; d.visited[r] == d.walks {
+			continue
+		}
+		if d.visited[r] = d.walks; visit(r) {
+			refs, count := d.Nodes[r].Operands()
+			stack = append(stack, refs[:count]...)
+		}
+	}
+}
+
+// terms returns the distinct summands of a law's sides.
+func (d *differentiator) terms(left, right ref) (terms []ref) {
+	d.walk(func(r ref) bool {
+		op := d.Nodes[r].Op
+		isSum := op == program.Add || op == program.Sub || op == program.Neg
+		if !isSum && r != zero {
+			terms = append(terms, r)
+		}
+		return isSum
+	}, left, right)
+	slices.Sort(terms)
+	return terms
+}
+
+// gradient returns the nonzero derivatives of root by the outputs up to last.
+func (d *differentiator) gradient(root ref, last int32) []program.Partial {
+	if d.leastOutput(root) > last || d.exhausted() {
+		return nil
+	}
+	var order []ref
+	d.walk(func(r ref) bool {
+		if d.leastOutput(r) > last {
+			return false
+		}
+		order = append(order, r)
+		return d.Nodes[r].Op != program.Select
+	}, root)
+	slices.Sort(order)
+	for _, r := range order {
+		if d.Nodes[r].Op == program.Select {
+			d.differentiateBranches(r)
+		}
+	}
+	return d.gather(d.sweep(order, last))
+}
+
+func (d *differentiator) differentiateBranches(r ref) {
+	if _, ok := d.branches[r]; ok {
+		return
+	}
+	n := d.Nodes[r]
+	taken, other := d.gradient(n.B, allOutputs), d.gradient(n.C, allOutputs)
+	var both []program.Partial
+	for len(taken)+len(other) > 0 {
+		a, b, output := zero, zero, 0
+		if len(other) == 0 || len(taken) > 0 && taken[0].Output <= other[0].Output {
+			a, output, taken = taken[0].Value, taken[0].Output, taken[1:]
+		} else {
+			output = other[0].Output
+		}
+		if len(other) > 0 && other[0].Output == output {
+			b, other = other[0].Value, other[1:]
+		}
+		both = append(both, program.Partial{Output: output, Value: d.Select(n.A, a, b)})
+	}
+	d.branches[r] = both
+}
+
+// sweep passes adjoints from the last node of order to its first, and returns what reaches the outputs.
+func (d *differentiator) sweep(order []ref, last int32) (parts []program.Partial) {
+	d.place = append(d.place, make([]int32, len(d.Nodes)-len(d.place))...)
+	d.inbox = append(d.inbox, make([][]ref, max(0, len(order)-len(d.inbox)))...)
+	for i, r := range order {
+		d.place[r], d.inbox[i] = int32(i), d.inbox[i][:0]
+	}
+	d.inbox[len(order)-1] = append(d.inbox[len(order)-1], one)
+	for i, r := range slices.Backward(order) {
+		adjoint, n := d.collect(d.inbox[i]), d.Nodes[r]
+		switch {
+		case adjoint == zero:
+		case d.exhausted():
+			return nil
+		case n.Op == program.Output:
+			parts = append(parts, program.Partial{Output: int(n.A), Value: adjoint})
+		case n.Op == program.Select:
+			for _, p := range d.branches[r] {
+				if d.work++; p.Output <= int(last) {
+					parts = append(parts, program.Partial{Output: p.Output, Value: d.times(adjoint, p.Value)})
+				}
+			}
+		default:
+			refs, count := n.Operands()
+			for k, operand := range refs[:count] {
+				if d.leastOutput(operand) <= last {
+					d.inbox[d.place[operand]] = append(d.inbox[d.place[operand]], d.chain(adjoint, r, k))
+				}
+			}
+		}
+	}
+	return parts
+}
+
+// gather sorts parts by output and adds up those of each.
+func (d *differentiator) gather(parts []program.Partial) []program.Partial {
+	slices.SortStableFunc(parts, func(a, b program.Partial) int { return a.Output - b.Output })
+	gradient := parts[:0]
+	var terms []ref
+	for i, p := range parts {
+		if terms = append(terms, p.Value); i+1 < len(parts) && parts[i+1].Output == p.Output {
+			continue
+		}
+		if p.Value = d.collect(terms); p.Value != zero {
+			gradient = append(gradient, p)
+		}
+		terms = terms[:0]
+	}
+	if len(gradient) == 0 {
+		return nil
+	}
+	return gradient
+}
+
+// chain returns adjoint times the derivative of the node r by its operand number k.
+func (a *algebra) chain(adjoint, r ref, k int) ref {
+	n := a.Nodes[r]
+	x, y := n.A, n.B
+	switch n.Op {
+	case program.Add:
+		return adjoint
+	case program.Sub:
+		return [2]ref{adjoint, a.Neg(adjoint)}[k]
+	case program.Neg:
+		return a.Neg(adjoint)
+	case program.Mul:
+		return a.times(adjoint, [2]ref{y, x}[k])
+	case program.Div:
+		if k == 0 {
+			return a.over(adjoint, y)
+		}
+		return a.Neg(a.times(a.over(adjoint, y), r))
+	case program.Sqrt:
+		return a.overRoot(a.scale(0.5, adjoint), r)
+	case program.Log:
+		return a.over(adjoint, x)
+	case program.Pow:
+		if k == 0 {
+			return a.times(adjoint, a.times(y, a.Apply(program.Pow, x, a.Sub(y, one))))
+		}
+		// Where the base is 0 the power is too, whatever its exponent.
+		return a.times(adjoint, a.times(r, a.Select(a.Apply(program.Equal, x, zero), zero, a.Apply(program.Log, x))))
+	case program.Atan2:
+		return a.over(a.times(adjoint, [2]ref{y, a.Neg(x)}[k]), a.Add(a.times(x, x), a.times(y, y)))
+	default:
+		return a.times(adjoint, a.slope(n.Op, x, r))
+	}
+}
+
+// slope returns the derivative of a function at x, where its value is fx.
+func (a *algebra) slope(op program.Op, x, fx ref) ref {
+	switch op {
+	case program.Sin:
+		return a.Apply(program.Cos, x)
+	case program.Cos:
+		return a.Neg(a.Apply(program.Sin, x))
+	case program.Tan:
+		return a.Add(one, a.Mul(fx, fx))
+	case program.Asin:
+		return a.Div(one, a.Apply(program.Sqrt, a.Sub(one, a.times(x, x))))
+	case program.Acos:
+		return a.Neg(a.slope(program.Asin, x, fx))
+	case program.Atan:
+		return a.Div(one, a.Add(one, a.times(x, x)))
+	case program.Sinh:
+		return a.Apply(program.Cosh, x)
+	case program.Cosh:
+		return a.Apply(program.Sinh, x)
+	case program.Tanh:
+		return a.Sub(one, a.Mul(fx, fx))
+	default: // Exp; lowering leaves no other
+		return fx
+	}
+}

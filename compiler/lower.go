@@ -1,0 +1,81 @@
+package compiler
+
+import "github.com/pclc/pclc/runtime/program"
+
+// lowering rewrites expressions as smooth pieces: each abs, min, max and
+// comparison that depends on outputs becomes a choice by the side of a switch.
+type lowering struct {
+	*algebra
+	lowered  []ref // by node; ref+1
+	switches []corner
+	numbers  map[corner]int
+}
+
+// corner is a switch before its gap is differentiated.
+type corner struct {
+	gap    ref
+	strict bool
+}
+
+func newLowering(a *algebra) *lowering {
+	return &lowering{algebra: a, lowered: make([]ref, len(a.Nodes)), numbers: map[corner]int{}}
+}
+
+func (l *lowering) lower(r ref) ref {
+	if !l.varies(r) || l.Nodes[r].Op == program.Output {
+		return r
+	}
+	if l.lowered[r] == 0 {
+		n := l.Nodes[r]
+		l.lowered[r] = l.rewrite(n.Op, l.lower(n.A), l.lower(n.B), l.lower(n.C)) + 1
+	}
+	return l.lowered[r] - 1
+}
+
+func (l *lowering) rewrite(op program.Op, a, b, c ref) ref {
+	switch op {
+	case program.Mul:
+		return l.times(a, b)
+	case program.Div:
+		return l.over(a, b)
+	case program.Abs:
+		return l.Select(l.either(a, zero), a, l.Neg(a))
+	case program.Max:
+		return l.Select(l.either(a, b), a, b)
+	case program.Min:
+		return l.Select(l.either(a, b), b, a)
+	case program.Less:
+		return l.exceeds(b, a, true)
+	case program.LessEq:
+		return l.exceeds(b, a, false)
+	default:
+		return l.Apply(op, []ref{a, b, c}[:op.Arity()]...)
+	}
+}
+
+// exceeds returns the truth of a > b if strict, and else of a >= b. Both orders of a pair share one switch.
+func (l *lowering) exceeds(a, b ref, strict bool) ref {
+	if a < b {
+		return l.Apply(program.Not, l.exceeds(b, a, !strict))
+	}
+	at := corner{l.Sub(a, b), strict}
+	switch {
+	case l.varies(at.gap):
+	case strict:
+		return l.Apply(program.Less, zero, at.gap)
+	default:
+		return l.Apply(program.LessEq, zero, at.gap)
+	}
+	number, ok := l.numbers[at]
+	if !ok {
+		number = len(l.switches)
+		l.numbers[at], l.switches = number, append(l.switches, at)
+	}
+	return l.Leaf(program.Side, number)
+}
+
+// either is exceeds where both pieces agree at a = b, so that any switch between the two will do.
+func (l *lowering) either(a, b ref) ref {
+	_, strict := l.numbers[corner{l.Sub(max(a, b), min(a, b)), true}]
+	return l.exceeds(a, b, strict != (a < b))
+}

@@ -1,0 +1,168 @@
+package lang
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/pclc/pclc/lang/syntax"
+	"github.com/pclc/pclc/runtime/program"
+)
+
+// callee checks a call's name and number of arguments. It returns the user's fn, or nil for a built-in one.
+func (c *checker) callee(e *syntax.Expr, in *scope) (fn *piece, ok bool) {
+	name, s := e.Word.Text, c.symbols[e.Word.Text]
+	b, isBuiltin := builtins[name]
+	want := b.arguments
+	switch {
+	case s != nil && s.pieces[0].Broken:
+		return nil, false
+	case s != nil && s.keyword() == "fn":
+		fn, want = s.pieces[0], len(s.pieces[0].Words)
+	case isBuiltin && want == 0:
+		want = max(1, len(e.Args))
+	case isBuiltin:
+	case s != nil || in.find(name) != nil || findConstant(name) != nil:
+		c.failHere(e.Word.Span, name+" is not a function", fmt.Sprintf("write %s * (...) for a product, or %[1]s[i] for an element of an array", name))
+		return nil, false
+	default:
+		c.unknownFunction(e.Word)
+		return nil, false
+	}
+	if len(e.Args) != want {
+		note := ""
+		if name == "if" {
+			note = "the form is: if(a < b, value if so, value if not)"
+		}
+		c.failHere(e.Span, fmt.Sprintf("%s takes %s, not %d", name, plural(want, "argument", "arguments"), len(e.Args)), note)
+	}
+	return fn, len(e.Args) == want
+}
+
+func (c *checker) evalCall(e *syntax.Expr, in *scope) value {
+	fn, ok := c.callee(e, in)
+	switch name := e.Word.Text; {
+	case !ok:
+		return value{}
+	case fn != nil:
+		return c.inline(e, fn, in)
+	case name == "if":
+		return c.evalIf(e, in)
+	case name == "not":
+		v := c.expect(truth, e.Args[0], c.eval(e.Args[0], in))
+		v.ref = c.g.Apply(program.Not, v.ref)
+		return v
+	case builtins[name].arguments == 0:
+		return c.reduceArguments(e, in)
+	}
+	args, ok := c.numbers(e.Args, in)
+	if !ok {
+		return value{}
+	}
+	return c.apply(e, args)
+}
+
+func (c *checker) apply(e *syntax.Expr, args []value) value {
+	name, x := e.Word.Text, args[0]
+	switch name {
+	case "sqrt":
+		return c.power(e, x, c.plain(0.5))
+	case "abs":
+		return value{kind: number, bare: x.bare, dim: x.dim, heat: x.heat &^ absolute, ref: c.g.Apply(program.Abs, x.ref)}
+	case "atan2":
+		if c.alike("the arguments of atan2 differ in dimension", args, func(i int) *syntax.Expr { return e.Args[i] }).kind == bad {
+			return value{}
+		}
+		return value{kind: number, ref: c.g.Apply(program.Atan2, x.ref, args[1].ref)}
+	}
+	if c.dimensionless("the argument of "+name, e.Args[0], x).kind == bad {
+		return value{}
+	}
+	op := builtins[name].op
+	angle := op == program.Asin || op == program.Acos || op == program.Atan // in radians, so not bare
+	v := value{kind: number, bare: x.bare && !angle, ref: c.g.Apply(op, x.ref)}
+	if name == "log10" {
+		v.ref = c.g.Div(v.ref, c.g.Const(math.Ln10))
+		if k, ok := c.g.Constant(x.ref); ok && k > 0 && math.Pow10(int(math.Round(math.Log10(k)))) == k {
+			v.ref = c.g.Const(math.Round(math.Log10(k))) // exact, so that it can be an index
+		}
+	}
+	return c.finite(e, v)
+}
+
+// reduceArguments applies sum, prod, min or max to its arguments, of which an array gives all its elements.
+func (c *checker) reduceArguments(e *syntax.Expr, in *scope) value {
+	var items []value
+	var sources []*syntax.Expr
+	ok := true
+	add := func(arg *syntax.Expr, v value) {
+		items, sources = append(items, c.expect(number, arg, v)), append(sources, arg)
+		ok = ok && items[len(items)-1].kind != bad
+	}
+	for _, arg := range e.Args {
+		v := c.eval(arg, in)
+		if v.kind != arrayKind {
+			add(arg, v)
+			continue
+		}
+		if v.array.partial || !c.spend(arg.Span, len(v.array.cells)) || !c.fewEnough(e, items) {
+			return value{}
+		}
+		for _, x := range v.array.cells {
+			add(arg, c.item(v, x, arg.Span))
+		}
+	}
+	if !ok {
+		return value{}
+	}
+	return c.reduce(e, items, func(i int) *syntax.Expr { return sources[i] })
+}
+
+// evalIf looks at one branch alone if the condition is constant, so the other may be out of range.
+func (c *checker) evalIf(e *syntax.Expr, in *scope) value {
+	condition := c.expect(truth, e.Args[0], c.eval(e.Args[0], in))
+	switch {
+	case condition.kind == bad:
+		return condition
+	case condition.ref == program.One:
+		return c.eval(e.Args[1], in)
+	case condition.ref == program.Zero:
+		return c.eval(e.Args[2], in)
+	}
+	branches, _ := c.numbers(e.Args[1:], in)
+	v := c.alike("the branches of if differ in dimension", branches, func(i int) *syntax.Expr { return e.Args[i+1] })
+	if v.kind != bad {
+		v.ref = c.g.Select(condition.ref, branches[0].ref, branches[1].ref)
+	}
+	return v
+}
+
+func (c *checker) inline(e *syntax.Expr, fn *piece, in *scope) value {
+	var parameters *scope
+	for i, arg := range e.Args {
+		parameters = &scope{fn.Words[i].Text, c.eval(arg, in), parameters}
+	}
+	if slices.ContainsFunc(c.calls, func(call *syntax.Expr) bool { return call.Word.Text == e.Word.Text }) {
+		return c.failHere(e.Span, fmt.Sprintf("fn %s calls itself, and a fn cannot be recursive", e.Word.Text),
+			"an indexed let can use its other elements, as in let s[i in 1..n] = if(i == 1, 0, s[i-1]) + x[i]")
+	}
+	c.spend(e.Span, len(c.calls)/8+len(e.Args))
+	fn.symbol.used, c.calls = true, append(c.calls, e)
+	v := c.eval(fn.Value, parameters)
+	c.calls = c.calls[:len(c.calls)-1]
+	return v
+}
+
+// checkUnused finds the errors in a fn that nothing calls, as far as they do not depend on its arguments.
+func (c *checker) checkUnused(fn *piece) {
+	var parameters *scope
+	for _, w := range fn.Words {
+		if c.spend(w.Span, len(fn.Words)/8) && parameters.find(w.Text) != nil {
+			c.fail(w.Span, fmt.Sprintf("fn %s has two arguments named %s", fn.target.Text, w.Text))
+		}
+		parameters = &scope{name: w.Text, outer: parameters}
+	}
+	if !fn.symbol.used {
+		c.eval(fn.Value, parameters)
+	}
+}

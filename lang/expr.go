@@ -1,0 +1,222 @@
+package lang
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pclc/pclc/lang/syntax"
+	"github.com/pclc/pclc/runtime/program"
+)
+
+// eval returns the value of e, with the names of in bound.
+func (c *checker) eval(e *syntax.Expr, in *scope) value {
+	if !c.spend(e.Span, 1) {
+		return value{}
+	}
+	c.depth++
+	v := evaluators[e.Kind](c, e, in)
+	c.depth--
+	return v
+}
+
+var evaluators [syntax.Or + 1]func(*checker, *syntax.Expr, *scope) value
+
+func init() {
+	evaluators = [...]func(*checker, *syntax.Expr, *scope) value{
+		syntax.Number: func(c *checker, e *syntax.Expr, _ *scope) value { return c.plain(e.Number) },
+		syntax.Text:   func(c *checker, e *syntax.Expr, _ *scope) value { return c.valueOf(c.labels.add(e.Word.Text)) },
+		syntax.Group:  func(c *checker, e *syntax.Expr, in *scope) value { return c.eval(e.Args[0], in) },
+		syntax.Name:   (*checker).evalName, syntax.Quantity: (*checker).evalQuantity, syntax.Percent: (*checker).evalQuantity,
+		syntax.Prime: (*checker).evalPrime, syntax.Column: (*checker).evalColumn, syntax.Subscript: (*checker).evalSubscript,
+		syntax.Call: (*checker).evalCall, syntax.Reduce: (*checker).evalReduce, syntax.List: (*checker).evalList,
+		syntax.Subset: (*checker).evalSubset, syntax.Negate: (*checker).evalNegate, syntax.Power: (*checker).evalPower,
+		syntax.Product: (*checker).evalProduct, syntax.Sum: (*checker).evalSum, syntax.Range: (*checker).evalRange,
+		syntax.Compare: (*checker).evalCompare, syntax.And: (*checker).evalLogic, syntax.Or: (*checker).evalLogic,
+	}
+}
+
+func (c *checker) number(e *syntax.Expr, in *scope) value { return c.expect(number, e, c.eval(e, in)) }
+
+// expect returns v, the value of e, if it is of the wanted kind.
+func (c *checker) expect(want kind, e *syntax.Expr, v value) value {
+	if v.kind == want || v.kind == bad {
+		return v
+	}
+	text, note := c.quote(e.Span), ""
+	switch {
+	case want == number && v.kind == arrayKind:
+		note = fmt.Sprintf("take one element, as in %s[i], or add them up, as in sum(%[1]s); law NAME[i in 1..n] states a law for each", text)
+	case want == number && v.kind == truth:
+		note = "to turn a condition into a number, write if(condition, 1, 0)"
+	case want == number && v.kind == label && e.Kind == syntax.Name && c.labels.text(v.element) == text:
+		note = "it is an element of an index set: use it as an index, as in Y[" + text + "]"
+	case want == number && v.kind == label:
+		text += " (" + c.labels.text(v.element) + ")"
+	case want == truth:
+		note = "compare two values, as in x > 0"
+	}
+	return c.fail(e.Span, fmt.Sprintf("expected %s, but %s is %s", kindNames[want], text, kindNames[v.kind]), note)
+}
+
+func (c *checker) evalName(e *syntax.Expr, in *scope) value {
+	name := e.Word.Text
+	if bound := in.find(name); bound != nil {
+		return bound.value
+	}
+	if s := c.symbols[name]; s != nil {
+		return c.symbolValue(s, e.Span)
+	}
+	if k := findConstant(name); k != nil {
+		return c.measured(c.g.Const(k.value), c.unit(syntax.Word{Text: k.unit}))
+	}
+	if member, ok := c.labels.byName[name]; ok {
+		return c.valueOf(member)
+	}
+	return c.unknownName(e, in)
+}
+
+func (c *checker) evalList(e *syntax.Expr, in *scope) value {
+	items := make([]value, len(e.Args))
+	for i, arg := range e.Args {
+		items[i] = c.eval(arg, in)
+	}
+	c.spend(e.Span, 10*len(items))
+	return newList(items)
+}
+
+func (c *checker) evalQuantity(e *syntax.Expr, in *scope) value {
+	v, u := c.eval(e.Args[0], in), c.unit(e.Word)
+	if u == nil {
+		return value{}
+	}
+	return c.withUnit(e, v, u)
+}
+
+func (c *checker) withUnit(e *syntax.Expr, v value, u *unit) value {
+	if v.kind == arrayKind {
+		return c.mapArray(v, e.Span, func(_ *cell, item value) value { return c.withUnit(e, item, u) })
+	}
+	if v = c.expect(number, e.Args[0], v); v.kind == bad {
+		return v
+	}
+	if !v.dim.Dimensionless() {
+		return c.fail(e.Span, fmt.Sprintf("%s is already %s, so it cannot take a unit", c.quote(e.Args[0].Span), inUnit(v.dim)),
+			"units are converted for you; to multiply by one, write * 1 ["+u.text+"]")
+	}
+	v = c.measured(v.ref, u)
+	v.percent = e.Kind == syntax.Percent
+	return c.finite(e, v)
+}
+
+func (c *checker) evalPrime(e *syntax.Expr, in *scope) value {
+	operand := e.Args[0]
+	v := c.eval(operand, in)
+	if v.kind != arrayKind {
+		v = c.expect(number, operand, v)
+	}
+	next := c.prime(e.Span, v)
+	root := operand
+	if root.Kind == syntax.Subscript {
+		root = root.Args[0]
+	}
+	// Under an index or in a fn, some of what is primed may rightly hold no state.
+	stateless := in == nil && next.kind == number && next.ref == v.ref
+	if s := c.symbols[root.Word.Text]; root.Kind == syntax.Name && s != nil && in.find(root.Word.Text) == nil {
+		stateless = stateless || !slices.ContainsFunc(s.pieces, func(p *piece) bool { return p.Keyword == "state" || p.Keyword == "let" })
+	}
+	if stateless && next.kind != bad {
+		return c.fail(e.Span, fmt.Sprintf("%s has no next value: it is not a state, and depends on none", c.quote(operand.Span)),
+			"x' is the value one step later of a variable declared as state x [unit]; it is not a derivative")
+	}
+	return next
+}
+
+func (c *checker) prime(at syntax.Span, v value) value {
+	switch {
+	case v.primed || c.needsOf(v.ref)&needsNext != 0:
+		return c.fail(at, c.quote(at)+" primes a value that is already primed", "a state has only its value now, x, and one step later, x'")
+	case v.kind == arrayKind:
+		v.primed = true
+	default:
+		v.ref, v.raw = c.primed(v.ref), c.primed(v.raw)
+	}
+	return v
+}
+
+func (c *checker) evalCompare(e *syntax.Expr, in *scope) value {
+	operator := e.Word.Text
+	if operator == "in" {
+		member, ok := c.elementOf(e.Args[0], c.eval(e.Args[0], in))
+		if s := c.domain(e.Args[1], in); ok && s != nil {
+			return truthOf(s.has(member))
+		}
+		return value{}
+	}
+	equality := operator == "==" || operator == "!="
+	a, b := c.operands(e, in)
+	if equality && (a.kind == label && b.kind == label) {
+		return truthOf((a.element == b.element) == (operator == "=="))
+	}
+	a, b = c.expect(number, e.Args[0], a), c.expect(number, e.Args[1], b)
+	if c.comparable(e, "cannot compare", a, b).kind == bad {
+		return value{}
+	}
+	if operator[0] == '>' {
+		a, b = b, a
+	}
+	op := program.LessEq
+	if equality {
+		op = program.Equal
+	} else if len(operator) == 1 {
+		op = program.Less
+	}
+	v := value{kind: truth, ref: c.g.Apply(op, a.ref, b.ref)}
+	if equality && !c.without(needsOutput, e.Span, v, "a test of equality", "outputs move continuously: compare with <, <=, > or >=") {
+		return value{}
+	}
+	if operator == "!=" {
+		v.ref = c.g.Apply(program.Not, v.ref)
+	}
+	return v
+}
+
+// operands evaluates the sides of a comparison. Beside an element's name, a name that is an element means that element.
+func (c *checker) operands(e *syntax.Expr, in *scope) (a, b value) {
+	first, second := e.Args[0], e.Args[1]
+	if member, ok := c.asLabel(first, in); ok {
+		if b = c.eval(second, in); b.kind == label {
+			return c.valueOf(member), b
+		}
+		return c.eval(first, in), b
+	}
+	a = c.eval(first, in)
+	if member, ok := c.asLabel(second, in); ok && a.kind == label {
+		return a, c.valueOf(member)
+	}
+	return a, c.eval(second, in)
+}
+
+func truthOf(holds bool) value {
+	if holds {
+		return value{kind: truth, ref: program.One}
+	}
+	return value{kind: truth, ref: program.Zero}
+}
+
+// evalLogic stops at an operand that settles the answer, so i > 1 and w[i-1] > 0 is safe.
+func (c *checker) evalLogic(e *syntax.Expr, in *scope) value {
+	op, all, settled := program.And, truthOf(true), program.Zero
+	if e.Kind == syntax.Or {
+		op, all, settled = program.Or, truthOf(false), program.One
+	}
+	for _, arg := range e.Args {
+		v := c.expect(truth, arg, c.eval(arg, in))
+		if v.kind == bad {
+			return v
+		}
+		if all.ref = c.g.Apply(op, all.ref, v.ref); all.ref == settled {
+			break
+		}
+	}
+	return all
+}
