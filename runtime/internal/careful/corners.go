@@ -1,0 +1,189 @@
+package careful
+
+import "math"
+
+// maxFlips is the most switches that are turned one at a time from one point.
+const maxFlips = 32
+
+// holdSide keeps switch j on a side, with its gap at least margin from zero. Side 0 lets it go.
+func (s *Solver) holdSide(j int, side, margin float64) {
+	s.values[s.constraints[j].side] = side
+	s.low[j], s.high[j] = math.Inf(-1), math.Inf(1)
+	if side > 0 {
+		s.low[j] = margin
+	} else if side < 0 {
+		s.high[j] = -margin
+	}
+}
+
+func (s *Solver) side(j int) float64 { return s.values[s.constraints[j].side] }
+
+func (s *Solver) letGo() {
+	for j := s.laws; j < s.m; j++ {
+		s.holdSide(j, 0, 0)
+	}
+}
+
+// holdPiece holds each switch on the side that it takes at the current point.
+func (s *Solver) holdPiece() {
+	if s.m == s.laws {
+		return
+	}
+	s.letGo()
+	s.evaluate(s.x)
+	for j := s.laws; j < s.m; j++ {
+		switch gap := s.values[s.constraints[j].value]; {
+		case !finite(gap): // in a branch that is not taken
+		case gap > 0 || gap == 0 && !s.constraints[j].strict:
+			s.holdSide(j, 1, 0)
+		default:
+			s.holdSide(j, -1, 0)
+		}
+	}
+}
+
+// descendPiece is descend, with the answer checked against the laws as they are
+// written. Where a law jumps, the piece's edge may belong to its neighbour; the
+// answer is then taken from just inside.
+func (s *Solver) descendPiece(softness float64) ending {
+	end := s.descend(softness)
+	if end != arrived || s.m == s.laws || s.lawfulAsWritten() {
+		return end
+	}
+	for j := s.laws; j < s.m; j++ {
+		s.holdSide(j, s.side(j), 4*rounding*s.size[j])
+	}
+	if end = s.descend(stiff); end == arrived && !s.lawfulAsWritten() {
+		return exhausted
+	}
+	return end
+}
+
+func (s *Solver) lawfulAsWritten() bool {
+	sides := s.scratch[:s.m]
+	for j := s.laws; j < s.m; j++ {
+		sides[j], s.values[s.constraints[j].side] = s.side(j), 0
+	}
+	lawful := s.evaluate(s.x)
+	s.differentiate(s.x) // a corner may have no derivative
+	lawful = lawful && s.lawful(s.x, s.laws)
+	for j := s.laws; j < s.m; j++ {
+		s.values[s.constraints[j].side] = sides[j]
+	}
+	s.restore()
+	return lawful
+}
+
+// record is a point that a descent reached, with the piece that it is on.
+type record struct {
+	found bool
+	p, z  []float64
+	// cost is half the squared distance. For a point that is not lawful, it is the violation instead.
+	cost float64
+	// sides and room have, for each constraint that is a switch, its side and about how many sigmas away its corner is.
+	sides, room []float64
+	// evident says that the point shows no sign of a nearer one on its piece.
+	evident bool
+}
+
+func newRecord(y *system) record {
+	return record{p: vector(y.n), z: vector(y.n), sides: vector(y.m), room: vector(y.m)}
+}
+
+// improve keeps the current point in r if it is better, and reports whether it was.
+func (s *Solver) improve(r *record, end ending) bool {
+	found, cost := end == arrived, s.x.cost
+	if !found {
+		if end == undefined || end == outdone || r.found {
+			return false
+		}
+		cost = 0
+		for j, c := range s.x.c {
+			if off := math.Abs(s.excess(j, c)); off > 0 {
+				cost += off / (off + s.size[j])
+			}
+		}
+	}
+	if found == r.found && !(cost < r.cost*(1-1e-10)) {
+		return false
+	}
+	r.found, r.cost = found, cost
+	copy(r.p, s.x.p)
+	copy(r.z, s.x.z)
+	for j := s.laws; j < s.m; j++ {
+		r.sides[j], r.room[j] = s.side(j), larger(0, s.side(j)*s.x.c[j]*s.weight[j])
+	}
+	r.evident = found && s.evidentlyNearest()
+	return true
+}
+
+// settle goes from s.x to a minimum of distance, crossing from piece to piece
+// while that brings it nearer, and keeps the minimum if it is the best so far.
+func (s *Solver) settle(softness float64) {
+	s.holdPiece()
+	s.local.found, s.local.cost = false, math.Inf(1)
+	improved := s.attempt(softness)
+	for improved && s.m > s.laws {
+		improved = s.crossCorners()
+	}
+	// With the budget spent, a corner may not have been looked around.
+	if s.local.found && (s.budget > 0 || s.m == s.laws) && (!s.best.found || s.local.cost < s.best.cost*(1-1e-10)) {
+		s.best, s.local = s.local, s.best
+	}
+}
+
+func (s *Solver) attempt(softness float64) bool {
+	end := s.descendPiece(softness)
+	if end != arrived && end != outdone {
+		s.fail(end)
+	}
+	return s.improve(&s.local, end)
+}
+
+// crossCorners tries the pieces next to the local record's, and reports whether
+// one was better. It first turns all the switches that are at their corners,
+// which settles the matter if they are independent (Griewank and Walther,
+// 2016), then each alone, and then those whose corners are within reach.
+func (s *Solver) crossCorners() bool {
+	const touching = 1e-6
+	r := &s.local
+	from := func(turn func(j int) bool, softness float64) bool {
+		turned := false
+		for j := s.laws; j < s.m; j++ {
+			side := r.sides[j]
+			if side != 0 && turn(j) {
+				side, turned = -side, true
+			}
+			s.holdSide(j, side, 0)
+		}
+		if !turned || s.budget <= 0 {
+			return false
+		}
+		s.place(s.x, r.p)
+		return s.attempt(softness)
+	}
+	corners := 0
+	for _, room := range r.room[s.laws:] {
+		if room < touching {
+			corners++
+		}
+	}
+	if corners > 1 && from(func(j int) bool { return r.room[j] < touching }, firm) {
+		return true
+	}
+	reach := math.Inf(1)
+	if r.found {
+		reach = 2 * math.Sqrt(2*r.cost)
+	}
+	flips := 0
+	for _, band := range [2][2]float64{{0, touching}, {touching, reach}} {
+		for k := s.laws; k < s.m && flips < maxFlips && s.budget > maxDescentSteps/4; k++ {
+			if r.room[k] >= band[0] && r.room[k] < band[1] {
+				if flips++; from(func(j int) bool { return j == k }, firm) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

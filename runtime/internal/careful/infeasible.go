@@ -1,0 +1,100 @@
+package careful
+
+import "math"
+
+// failure is the least bad of the places where descents gave up.
+type failure struct {
+	outcome Outcome
+	law     int
+	// off is the largest share of its size by which a law is broken there.
+	off float64
+	// proved says that no lawful point exists anywhere.
+	proved bool
+}
+
+// strain sets v to the weighted amount by which each constraint is broken,
+// leaving out those that are negligible beside the worst, which it returns.
+func (s *Solver) strain(v []float64) (worst float64) {
+	for j, c := range s.x.c {
+		v[j] = s.excess(j, c) * s.weight[j]
+	}
+	worst = largest(v)
+	for j := range v {
+		if a := math.Abs(v[j]); a < 1e-7*worst || a < 8*epsilon*s.size[j]*s.weight[j] {
+			v[j] = 0
+		}
+	}
+	return worst
+}
+
+// cannotImprove reports whether the point breaks a law, and no output can move
+// so as to lessen the violation: each is stopped by a bound, or pulled equally
+// both ways, or at the bottom of a curve. The test is by output, so it does not
+// mistake a small sigma for a dead end.
+func (s *Solver) cannotImprove() bool {
+	if s.stride > 1e-3 && !s.linear && s.softness > stiff || s.lawful(s.x, s.m) {
+		return false
+	}
+	strain, net, gross, bend := s.scratch[s.n:], s.scratch[:s.n], s.path, s.correction
+	worst := s.strain(strain)
+	clear(net)
+	clear(gross)
+	clear(bend)
+	for j, v := range strain {
+		c := &s.constraints[j]
+		for k := c.from; k < c.to && v != 0; k++ {
+			i, pull := s.partials[k].output, v*s.jacobian[k]
+			net[i], gross[i] = net[i]+pull, gross[i]+math.Abs(pull)
+			if s.log[i] {
+				bend[i] += pull * s.unit[i]
+			}
+		}
+		for _, h := range c.hessian {
+			if i := h.pair; int(i) < s.n && v != 0 {
+				bend[i] += v * s.values[h.value] * s.stretch[i] * s.weight[j] * s.stretch[i]
+			}
+		}
+	}
+	for i, pull := range net {
+		stopped := pull > 0 && s.floor[i] == 0 || pull < 0 && s.roof[i] == 0
+		if !stopped && math.Abs(pull) > 1e-10*gross[i] && !(pull*pull < 1e-8*worst*worst*bend[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// fail notes where a descent gave up.
+func (s *Solver) fail(end ending) {
+	if s.best.found || s.laws == 0 {
+		return
+	}
+	f := failure{outcome: NotConverged, law: s.constraints[0].law, off: math.MaxFloat64}
+	if end == undefined {
+		for j := s.laws - 1; j >= 0; j-- {
+			if !finite(s.x.c[j]) {
+				f.law = s.constraints[j].law
+			}
+		}
+	} else {
+		strain, worst := s.scratch[s.n:], 0.0
+		s.strain(strain)
+		// Linear laws that pull equally both ways cannot be met anywhere (Farkas's lemma).
+		f.proved, f.off = end == stuck && s.m == s.laws, 0
+		for j, v := range strain[:s.laws] {
+			if v != 0 {
+				f.off = larger(f.off, math.Abs(v)/(math.Abs(v)+s.size[j]*s.weight[j]))
+				f.proved = f.proved && s.isLinear(j)
+			}
+			if math.Abs(v) > worst*(1+1e-6) {
+				worst, f.law = math.Abs(v), s.constraints[j].law
+			}
+		}
+		if f.proved = f.proved && worst > 0; end == stuck && !s.lawful(s.x, s.m) {
+			f.outcome = Infeasible
+		}
+	}
+	if old := &s.failure; f.proved || f.outcome < old.outcome || f.outcome == old.outcome && f.off < 0.99*old.off {
+		*old = f
+	}
+}

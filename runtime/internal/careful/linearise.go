@@ -1,0 +1,203 @@
+package careful
+
+import "math"
+
+const (
+	// rounding is the share of its size to which a law must hold. The promise is
+	// 1e-12; the rest is left for the rounding errors of whoever checks it.
+	rounding = 5e-13
+	// steep stands in for an infinite slope, at the edge of a root's domain.
+	steep = 1e6
+	// unknownShare is the share of its size that serves an unknown as a unit.
+	unknownShare = 0.1
+)
+
+// linearisation is the constraints' derivatives at the current point. Each
+// output is measured in its unit, and each constraint is multiplied by a weight
+// that makes its value about the distance to where it holds.
+type linearisation struct {
+	// unit is an output's sigma if it has one, and stretch the derivative of its value by its coordinate.
+	unit, stretch []float64
+	weight        []float64
+	jacobian      []float64
+	// hessian is the Lagrangian's, by pairs.
+	hessian []float64
+	// size is the scale of each constraint's rounding error, before weighting.
+	size []float64
+	// bend is the largest of each constraint's second derivatives.
+	bend []float64
+}
+
+func newLinearisation(y *system) linearisation {
+	return linearisation{
+		unit: vector(y.n), stretch: vector(y.n), weight: vector(y.m), jacobian: vector(len(y.partials)),
+		hessian: vector(len(y.pairs)), size: vector(y.m), bend: vector(y.m),
+	}
+}
+
+// differentiate computes the derivatives at the point last evaluated, which
+// must be x, and the laws' sizes. It reports whether they are defined.
+func (s *Solver) differentiate(x *point) bool {
+	s.run(s.perAcceptance)
+	defined := true
+	for j := range s.constraints {
+		c, size := &s.constraints[j], 0.0
+		for _, d := range s.partials[c.from:c.to] {
+			i, slope := d.output, math.Abs(s.values[d.value])
+			switch p := x.p[i]; {
+			case !finite(slope):
+				defined = defined && (s.ignored(j) || p == s.lower[i] || p == s.upper[i])
+			case s.log[i]:
+				size += slope * p * (1 + s.sigma[i])
+			default:
+				size += slope * (math.Abs(p) + s.sigma[i])
+			}
+		}
+		for _, term := range c.terms {
+			size = larger(size, math.Abs(s.values[term]))
+		}
+		s.size[j], defined = size, defined && finite(size)
+	}
+	return defined
+}
+
+// lawful reports whether the first count constraints hold to rounding at x, which must have been differentiated.
+func (s *Solver) lawful(x *point, count int) bool {
+	for j, c := range x.c[:count] {
+		if !(math.Abs(s.excess(j, c)) <= rounding*s.size[j]) {
+			return false
+		}
+	}
+	return true
+}
+
+// chooseUnits gives each output its unit. An unknown's is a share of the least
+// change that would matter to one of its laws, but is not far above its size or its guess.
+func (s *Solver) chooseUnits() {
+	if s.predicted < s.n {
+		for i := s.predicted; i < s.n; i++ {
+			s.unit[i] = math.Inf(1)
+		}
+		for j := range s.laws {
+			for _, d := range s.gradient(j) {
+				if matters := s.size[j] / math.Abs(s.values[d.value]); int(d.output) >= s.predicted && matters > 0 {
+					s.unit[d.output] = smaller(s.unit[d.output], matters)
+				}
+			}
+		}
+	}
+	for i, p := range s.x.p {
+		switch {
+		case s.sigma[i] > 0:
+			s.unit[i] = s.sigma[i]
+		case s.log[i] || i < s.predicted:
+			s.unit[i] = unknownShare
+		default:
+			if known := larger(math.Abs(p), math.Abs(s.origin[i])); known > 0 {
+				s.unit[i] = smaller(s.unit[i], known)
+			} else if !finite(s.unit[i]) {
+				s.unit[i] = 1
+			}
+			s.unit[i] *= unknownShare
+		}
+		if s.stretch[i] = s.unit[i]; s.log[i] {
+			s.stretch[i] *= p
+		}
+	}
+}
+
+// linearise fills in the Jacobian. With reweigh, it first renews the weights that have gone stale.
+func (s *Solver) linearise(reweigh bool) {
+	s.chooseUnits()
+	for j := range s.constraints {
+		c := &s.constraints[j]
+		row, steepest := s.jacobian[c.from:c.to], 0.0
+		for k, d := range s.partials[c.from:c.to] {
+			row[k] = s.values[d.value] * s.stretch[d.output]
+			if a := math.Abs(row[k]); a > steepest && finite(a) && s.lower[d.output] < s.upper[d.output] {
+				steepest = a
+			}
+		}
+		if reweigh {
+			s.reweigh(j, steepest)
+		}
+		for k, v := range row {
+			if row[k] = v * s.weight[j]; math.IsNaN(v) {
+				row[k] = 0
+			} else if !finite(v) {
+				row[k] = math.Copysign(steep, v)
+			}
+		}
+	}
+}
+
+func (s *Solver) reweigh(j int, steepest float64) {
+	bend := 0.0
+	for _, h := range s.constraints[j].hessian {
+		e := s.pairs[h.pair]
+		if v := math.Abs(s.values[h.value] * s.stretch[e.Row] * s.stretch[e.Col]); finite(v) && !s.pinned(int(e.Row)) && !s.pinned(int(e.Col)) {
+			bend = larger(bend, v)
+		}
+	}
+	// Where the slope vanishes, the curvature tells how far there is to go.
+	off := math.Abs(s.excess(j, s.x.c[j]))
+	weight := 1 / larger(steepest, math.Sqrt(off)*math.Sqrt(bend))
+	if !finite(weight) {
+		if weight = 1 / off; s.weight[j] != 0 {
+			weight = s.weight[j]
+		} else if !finite(weight) {
+			weight = 1
+		}
+	}
+	if change := s.weight[j] / weight; change < 0.6 || change > 1.7 {
+		// A multiplier keeps its force or its value, whichever makes it smaller.
+		s.weight[j] = weight
+		s.lambda[j] *= smaller(change, 1)
+		s.estimate[j] *= smaller(change, 1)
+	}
+	s.bend[j] = bend * s.weight[j]
+}
+
+// curve sets the Hessian to the metric's plus the constraints', weighted by the multipliers.
+func (s *Solver) curve(multipliers []float64) {
+	copy(s.hessian, s.metric)
+	for j, y := range multipliers {
+		if y == 0 {
+			continue
+		}
+		c := &s.constraints[j]
+		for _, h := range c.hessian {
+			e := s.pairs[h.pair]
+			if v := s.values[h.value] * s.stretch[e.Row] * s.weight[j] * s.stretch[e.Col]; finite(v) {
+				s.hessian[h.pair] += y * v
+			}
+		}
+		for k := c.from; k < c.to; k++ {
+			if i := s.partials[k].output; s.log[i] {
+				s.hessian[i] += y * s.jacobian[k] * s.unit[i]
+			}
+		}
+	}
+}
+
+// along returns the derivative of constraint j along d.
+func (s *Solver) along(j int, d []float64) (sum float64) {
+	c := &s.constraints[j]
+	row := s.jacobian[c.from:c.to]
+	for k, e := range s.partials[c.from:c.to] {
+		sum += row[k] * d[e.output]
+	}
+	return sum
+}
+
+// addGradient adds y times the gradient of constraint j to sum.
+func (s *Solver) addGradient(sum []float64, j int, y float64) {
+	if y == 0 {
+		return
+	}
+	c := &s.constraints[j]
+	row := s.jacobian[c.from:c.to]
+	for k, e := range s.partials[c.from:c.to] {
+		sum[e.output] += y * row[k]
+	}
+}

@@ -1,0 +1,187 @@
+package careful
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// The most fresh starts for a row that has a minimum, and for one that has none yet.
+const (
+	nearerStarts = 8
+	rescueStarts = 16
+)
+
+// search is what a row's descents have found.
+type search struct {
+	// local is the best from the present start.
+	best, local record
+	failure     failure
+	// random is seeded afresh for each row.
+	random rand.PCG
+	start  []float64
+}
+
+func newSearch(y *system) search {
+	return search{best: newRecord(y), local: newRecord(y), start: vector(y.n)}
+}
+
+func (s *Solver) forget() {
+	s.best.found, s.local.found, s.bold = false, false, false
+	s.failure = failure{outcome: NotConverged, off: math.Inf(1)}
+	s.random.Seed(1, 2)
+}
+
+// explore looks for minima until the best shows no sign of a nearer one, or the starts run out.
+func (s *Solver) explore(hint []float64) {
+	s.forget()
+	if hint != nil {
+		s.place(s.x, hint)
+		s.settle(stiff)
+	}
+	if !s.finished() {
+		s.place(s.x, s.origin)
+		s.settle(soft)
+	}
+	for k := 0; k < rescueStarts && !s.best.found && !s.finished(); k++ {
+		s.bold = k%4 == 0 && s.predicted < s.n
+		if s.place(s.x, s.origin); k > 0 || !s.bold {
+			s.scatter(k)
+		}
+		s.settle(firm)
+	}
+	s.bold = false
+	for k := 0; k < nearerStarts && s.best.found && !s.finished(); k++ {
+		s.surround(k)
+		s.settle(firm)
+	}
+}
+
+func (s *Solver) finished() bool {
+	return s.budget <= 0 || s.failure.proved || s.best.found && (s.best.cost == 0 || s.best.evident && s.m-s.laws <= 1)
+}
+
+// uniform returns a number between -1 and 1.
+func (s *Solver) uniform() float64 { return float64(int64(s.random.Uint64())) / (1 << 63) }
+
+// offset returns the value that is d from the value p of output i, reflected off its bounds.
+func (s *Solver) offset(i int, p, d float64) float64 {
+	if s.log[i] {
+		return p * math.Exp(clamp(d, -30, 30))
+	}
+	v, width := p+d, s.upper[i]-s.lower[i]
+	switch {
+	case v < s.lower[i] && width > 0:
+		return s.lower[i] + smaller((s.lower[i]-v)/4, width*math.Abs(s.uniform()))
+	case v > s.upper[i] && width > 0:
+		return s.upper[i] - smaller((v-s.upper[i])/4, width*math.Abs(s.uniform()))
+	}
+	return v
+}
+
+// scatter moves s.x at random to the kth start of a row that has no lawful point
+// yet, further as k grows. It draws again while the laws are undefined.
+func (s *Solver) scatter(k int) {
+	s.letGo()
+	for draw := range 40 {
+		wide := math.Pow(2, float64(k)/2+float64(draw)/4)
+		for i, p := range s.origin {
+			switch u := s.uniform(); {
+			case !s.inLaw[i]:
+				s.start[i] = p
+			case s.log[i] && i >= s.predicted:
+				s.start[i] = s.offset(i, p, u*float64(1+k))
+			case i >= s.predicted && p == 0:
+				s.start[i] = s.offset(i, p, u*wide)
+			case i >= s.predicted && k%2 == 0:
+				s.start[i] = s.offset(i, p, p*(math.Pow(2*wide, u)-1))
+			case i >= s.predicted || k%4 == 3 && !s.log[i]:
+				s.start[i] = s.offset(i, p, u*(2*math.Abs(p)+wide*s.sigma[i]))
+			case draw%2 == 1 && !s.log[i]:
+				// Most domains are the positive numbers, or those between 0 and 1.
+				s.start[i] = (math.Abs(p) + s.sigma[i]) * math.Pow(wide, -math.Abs(u))
+			default:
+				s.start[i] = s.offset(i, p, 2*u*wide*s.sigma[i])
+			}
+		}
+		if s.place(s.x, s.start); s.evaluate(s.x) {
+			return
+		}
+	}
+}
+
+// surround moves s.x to the kth start of a row that has a minimum. Any nearer
+// one lies in the ball that this one spans, so the starts lie on that: in
+// opposite pairs, after the one opposite the minimum.
+func (s *Solver) surround(k int) {
+	direction := s.path
+	for i, z := range s.best.z {
+		switch {
+		case !s.inLaw[i] || s.pinned(i):
+			direction[i] = 0
+		case k == 0:
+			direction[i] = -z
+		case k%2 == 1:
+			direction[i] = s.uniform()
+		default:
+			direction[i] = -s.start[i]
+		}
+	}
+	copy(s.start, direction)
+	radius := math.Sqrt(2*s.best.cost) / larger(floats.Norm(direction[:s.predicted], 2), 1e-300)
+	for i, d := range direction {
+		switch p := s.best.p[i]; {
+		case i < s.predicted:
+			direction[i] = s.offset(i, s.origin[i], radius*d*s.sigma[i])
+		case s.log[i]:
+			direction[i] = s.offset(i, p, 2*d)
+		default:
+			direction[i] = s.offset(i, p, 2*d*larger(math.Abs(p), math.Abs(s.origin[i])))
+		}
+	}
+	s.place(s.x, direction)
+}
+
+// outdone reports whether the descent is closing in on the best point so far, or on a worse one.
+func (s *Solver) outdone(violation float64) bool {
+	if !s.best.found || s.m > s.laws || s.shift > flat {
+		return false
+	}
+	distance, apart, ahead := math.Sqrt(2*s.best.cost), 0.0, s.x.cost
+	for i, z := range s.x.z[:s.predicted] {
+		apart = larger(apart, math.Abs(z+s.move[i]-s.best.z[i]))
+		ahead += s.x.pull[i] * s.move[i]
+	}
+	near := larger(s.stride, violation) / distance
+	return near < 0.1 && apart < 0.02*distance || near < 0.003 && ahead > 1.05*s.best.cost
+}
+
+// evidentlyNearest reports whether the minimum just reached shows no sign of a
+// nearer one on its piece. If the Lagrangian is convex, its minimum is the
+// nearest point; the Hessian here shows that for quadratic laws, and for
+// others while they bend little over the distance moved.
+func (s *Solver) evidentlyNearest() bool {
+	if s.linear || s.x.cost == 0 {
+		return true
+	}
+	distance := math.Sqrt(2 * s.x.cost)
+	for j, bend := range s.bend {
+		if !s.quadratic && s.estimate[j] != 0 && bend*distance > 0.5 {
+			return false
+		}
+		// An unknown has no curvature of its own, so its laws stay to tie it to the outputs.
+		if g := s.gradient(j); len(g) == 0 || int(g[len(g)-1].output) < s.predicted {
+			if !s.isLinear(j) || s.low[j] < s.high[j] {
+				s.held[s.n+j] = free
+			}
+		}
+	}
+	for i := range s.n {
+		if s.lower[i] < s.upper[i] {
+			s.held[i] = free
+		}
+	}
+	s.softness = larger(s.softness, stiff)
+	return s.factor(flat)
+}
