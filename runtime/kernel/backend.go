@@ -1,5 +1,15 @@
 package kernel
 
+import (
+	"os"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/pclc/pclc/runtime/kernel/internal/jit"
+)
+
 // Backend is a way to run kernels.
 type Backend int
 
@@ -21,4 +31,31 @@ func (b Backend) String() string { return [...]string{"auto", "portable", "avx2"
 
 // Resolve returns the backend that runs when b is asked for: b itself if the
 // machine has it, and otherwise the next slower one that it has.
-func (b Backend) Resolve() Backend { return Portable }
+func (b Backend) Resolve() Backend {
+	if b == Auto {
+		b = preferred()
+	}
+	if b == Portable {
+		return b
+	}
+	return min(b, fastest())
+}
+
+var preferred = sync.OnceValue(func() Backend {
+	for b := Portable; b < AVX512; b++ {
+		if os.Getenv("PCLC_KERNEL") == b.String() {
+			return b
+		}
+	}
+	return AVX512
+})
+
+var fastest = sync.OnceValue(func() Backend {
+	switch {
+	case runtime.GOARCH != "amd64" || !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || !jit.Allowed():
+		return Portable
+	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ:
+		return AVX512
+	}
+	return AVX2
+})

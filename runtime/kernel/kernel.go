@@ -7,7 +7,11 @@
 package kernel
 
 import (
+	"sync"
+	"unsafe"
+
 	"github.com/pclc/pclc/runtime/kernel/internal/interp"
+	"github.com/pclc/pclc/runtime/kernel/internal/jit"
 	"github.com/pclc/pclc/runtime/kernel/internal/tape"
 	"github.com/pclc/pclc/runtime/program"
 )
@@ -33,8 +37,12 @@ type Spec struct {
 // Kernel is a compiled Spec. It is safe for concurrent use on different blocks.
 type Kernel struct {
 	layout
-	while    int
+	while int
+	// A kernel has either a portable program or machine code: single for one
+	// tile, and woven, which is written when first needed, for several.
 	portable *interp.Program
+	single   *jit.Routine
+	woven    func() *jit.Routine
 }
 
 // Compile returns a kernel for blocks made with the same number of slots and the same backend.
@@ -44,8 +52,23 @@ func Compile(s Spec, backend Backend) *Kernel {
 		source.Stores[i] = tape.Assign(store)
 	}
 	k := &Kernel{layout: newLayout(s.Slots, backend.Resolve()), while: s.While}
-	k.portable = interp.Compile(source, k.lanes)
+	if k.backend == Portable || k.generate(source) != nil {
+		k.portable = interp.Compile(source, k.lanes)
+	}
 	return k
+}
+
+func (k *Kernel) generate(source tape.Source) (err error) {
+	wide := k.backend == AVX512
+	t := jit.Lower(source, wide)
+	k.single, err = jit.Compile(t, wide, 1)
+	k.woven = sync.OnceValue(func() *jit.Routine {
+		if woven, err := jit.Compile(t, wide, 2); err == nil {
+			return woven
+		}
+		return k.single
+	})
+	return err
 }
 
 // Run applies the kernel to the rows of b, and reports whether the While slot
@@ -54,7 +77,11 @@ func (k *Kernel) Run(b *Block) (live bool) {
 	if b.layout != k.layout {
 		panic("kernel: the block was made for other slots or another backend")
 	}
-	k.interpret(b)
+	if k.portable != nil {
+		k.interpret(b)
+	} else {
+		k.execute(b)
+	}
 	if k.while >= 0 {
 		for tile := range b.tiles() {
 			if k.anyLive(b, tile, 0, b.rowsIn(tile)) {
@@ -93,5 +120,30 @@ func (k *Kernel) interpret(b *Block) {
 			}
 			from = to
 		}
+	}
+}
+
+// execute runs the machine code on the tiles that have a live row.
+func (k *Kernel) execute(b *Block) {
+	routine := k.single
+	if b.tiles() > 1 {
+		routine = k.woven()
+	}
+	scratch := b.scratchOf(max(routine.Scratch, k.single.Scratch))
+	var waiting [jit.MaxTiles]*float64
+	n := 0
+	for tile := range b.tiles() {
+		if !k.anyLive(b, tile, 0, b.rowsIn(tile)) {
+			continue
+		}
+		waiting[n] = unsafe.SliceData(b.tile(tile))
+		if n++; n == routine.Tiles {
+			routine.Run(&waiting, scratch)
+			n = 0
+		}
+	}
+	for i := range n {
+		waiting[0] = waiting[i]
+		k.single.Run(&waiting, scratch)
 	}
 }

@@ -38,6 +38,7 @@ const (
 	IntAdd
 	ShiftLeft  // by Imm bits
 	ShiftRight // by Imm bits, filling with zeros
+	Scale      // A times 2 to the power B, a whole number
 	Wrap       // B, but where A is true, the equivalent angle between -π and π
 
 	// The rest give truths.

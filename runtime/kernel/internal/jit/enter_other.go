@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package jit
+
+func enter(*byte, *[MaxTiles]*float64, *float64, *uint64) int {
+	panic("kernel: machine code needs an amd64 processor")
+}

@@ -1,0 +1,101 @@
+// Package jit turns tapes into AVX2 or AVX-512 machine code, and runs it.
+//
+// The code is one straight line in which a vector lane is a row. It touches only
+// its tiles, its scratch memory and its constants, at offsets fixed when it is
+// written, so no value in a row can steer it. Loops stay in Go, which can thus
+// interrupt them.
+package jit
+
+import (
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"github.com/pclc/pclc/runtime/kernel/internal/elementary"
+	"github.com/pclc/pclc/runtime/kernel/internal/tape"
+)
+
+// MaxTiles is the most tiles that one pass of a routine can cover.
+const MaxTiles = 4
+
+// tileShift is where the Imm of a Load or Store has the number of its tile.
+const tileShift = 32
+
+func lanes(wide bool) int {
+	if wide {
+		return 8
+	}
+	return 4
+}
+
+// Routine is executable code. Its pages are freed when it is no longer reachable.
+type Routine struct {
+	code      []byte
+	entry     int
+	lanes     int
+	constants []uint64
+	// Tiles is the number of tiles that Run covers.
+	Tiles int
+	// Scratch is the number of float64s that Run needs for its own use.
+	Scratch int
+}
+
+// Lower returns the tape of s for AVX-512 if wide is set, and otherwise for AVX2.
+func Lower(s tape.Source, wide bool) tape.Tape { return tape.Lower(s, elementary.New(wide)) }
+
+// Compile returns a routine for so many tiles at once. It fails if the system refuses executable memory.
+func Compile(t tape.Tape, wide bool, tiles int) (*Routine, error) {
+	g := generate(interleave(t, tiles), wide)
+	code, err := install(g.Code)
+	if err != nil {
+		return nil, err
+	}
+	r := &Routine{code: code, entry: g.entry, lanes: lanes(wide), constants: g.constants, Tiles: tiles, Scratch: g.cells * lanes(wide)}
+	runtime.AddCleanup(r, release, code)
+	return r, nil
+}
+
+// Allowed reports whether this process may make executable memory.
+var Allowed = sync.OnceValue(func() bool {
+	_, err := Compile(nil, false, 1)
+	return err == nil
+})
+
+// interleave repeats each instruction for each tile, so that the processor has
+// other work while it waits for a result.
+func interleave(t tape.Tape, tiles int) tape.Tape {
+	if tiles == 1 {
+		return t
+	}
+	woven, first := make(tape.Tape, 0, tiles*len(t)), make([]tape.Ref, len(t))
+	for i, in := range t {
+		first[i] = tape.Ref(len(woven))
+		for tile := range tiles {
+			for k, r := range t[i].Operands() {
+				if in.Args[k] = first[r]; t[r].Op != tape.Const {
+					in.Args[k] += tape.Ref(tile)
+				}
+			}
+			if in.Op == tape.Load || in.Op == tape.Store {
+				in.Imm = t[i].Imm | uint64(tile)<<tileShift
+			}
+			if woven = append(woven, in); in.Op == tape.Const {
+				break
+			}
+		}
+	}
+	return woven
+}
+
+// Run applies the routine to the first Tiles of tiles.
+func (r *Routine) Run(tiles *[MaxTiles]*float64, scratch []float64) {
+	for at := r.entry; ; {
+		if at = enter(&r.code[at], tiles, unsafe.SliceData(scratch), &r.constants[0]); at == 0 {
+			break
+		}
+		for i, angle := range scratch[:r.lanes] {
+			scratch[i] = elementary.Wrap(angle)
+		}
+	}
+	runtime.KeepAlive(r)
+}
