@@ -40,7 +40,7 @@ func CompileFS(filename string, src []byte, tables fs.FS) (*program.Program, err
 		}
 		if d.exhausted() {
 			return nil, append(errs, system.File.Diagnose(at,
-				fmt.Sprintf("the derivatives are too large: at the law %s they pass the limit of %d steps, or %d distinct operations", law.Label, maxWork, lang.MaxNodes),
+				fmt.Sprintf("the derivatives are too large: at the law %s they pass the limit of %d steps, or %d distinct operations", law.Label, maxWork, program.MaxNodes),
 				"a function of a long sum ties every pair of its terms: make the sum an unknown, with a law of its own"))
 		}
 		if len(law.Residual.Gradient) == 0 && len(errs) < syntax.MaxErrors && (i == 0 || len(errs) == 0 || system.Places[i-1] != at) {

@@ -3,7 +3,6 @@ package compiler
 import (
 	"slices"
 
-	"github.com/pclc/pclc/lang"
 	"github.com/pclc/pclc/runtime/program"
 )
 
@@ -26,13 +25,15 @@ type differentiator struct {
 	inbox   [][]ref // by position: the contributions to its adjoint
 }
 
-func (d *differentiator) exhausted() bool { return d.work > maxWork || len(d.Nodes) > lang.MaxNodes }
+func (d *differentiator) exhausted() bool { return d.work > maxWork || len(d.Nodes) > program.MaxNodes }
 
 func (d *differentiator) function(value ref) program.Function {
 	f := program.Function{Value: value, Gradient: d.gradient(value, allOutputs)}
 	for _, first := range f.Gradient {
 		for _, second := range d.gradient(first.Value, int32(first.Output)) {
-			f.Hessian = append(f.Hessian, program.SecondPartial{Row: first.Output, Col: second.Output, Value: second.Value})
+			if f.Uses(second.Output) { // if not, the entry is a zero that did not simplify
+				f.Hessian = append(f.Hessian, program.SecondPartial{Row: first.Output, Col: second.Output, Value: second.Value})
+			}
 		}
 	}
 	return f

@@ -19,8 +19,6 @@ const (
 	MaxIndices = 4
 	// MaxSteps is the most operations with every sum, index and fn written out.
 	MaxSteps = 10_000_000
-	// MaxNodes is the most distinct operations, derivatives included.
-	MaxNodes = 2_000_000
 	// maxDepth is how deep expressions may nest through let and fn.
 	maxDepth = 50_000
 )

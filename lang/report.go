@@ -7,6 +7,7 @@ import (
 	"github.com/pclc/pclc/lang/spell"
 	"github.com/pclc/pclc/lang/syntax"
 	"github.com/pclc/pclc/lang/units"
+	"github.com/pclc/pclc/runtime/program"
 )
 
 // fail reports an error and returns the bad value, whose uses raise no more
@@ -38,8 +39,8 @@ const failureCost = 20
 
 // spend counts work, and reports whether checking may go on.
 func (c *checker) spend(at syntax.Span, steps int) bool {
-	if c.steps += steps; !c.stopped && (c.steps > MaxSteps || len(c.g.Nodes) > MaxNodes || c.depth > maxDepth) {
-		message := fmt.Sprintf("the laws are too large: written out, they pass the limit of %d operations, or %d distinct ones", MaxSteps, MaxNodes)
+	if c.steps += steps; !c.stopped && (c.steps > MaxSteps || len(c.g.Nodes) > program.MaxNodes || c.depth > maxDepth) {
+		message := fmt.Sprintf("the laws are too large: written out, they pass the limit of %d operations, or %d distinct ones", MaxSteps, program.MaxNodes)
 		if c.depth > maxDepth {
 			message = fmt.Sprintf("definitions nest too deeply: the limit is %d levels", maxDepth)
 		}

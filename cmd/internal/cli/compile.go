@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/pclc/pclc/runtime/program"
+)
+
+func init() {
+	register(command{
+		name: "compile", args: "LAW", minArgs: 1, maxArgs: 1,
+		summary: "Differentiate the laws, and write them compiled or as source code",
+		detail: "A .lawc file holds the laws, their tables and their derivatives. Every command takes it in place of the\n" +
+			"law file, with any subset of its laws and any values of its params.",
+		example: "pclc compile plasma.law -o plasma.lawc",
+		setup: func(flags *pflag.FlagSet) runFunc {
+			var c compileFlags
+			flags.StringVarP(&c.out, "output", "o", "", "write to `FILE` (default: NAME.lawc here for NAME.law; source code to standard output)")
+			choiceVar(flags, &c.emit, "emit", "what to write", "lawc")
+			return c.run
+		},
+	})
+}
+
+type compileFlags struct{ out, emit string }
+
+func (c *compileFlags) run(e *env, args []string) error {
+	path := args[0]
+	prog, err := e.loadLaw(path)
+	if err != nil {
+		return err
+	}
+	if c.out == "" && c.emit == "lawc" {
+		c.out = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + compiledExtension
+		if path == "-" {
+			c.out = prog.Name + compiledExtension
+		}
+	}
+	if sameFile(path, c.out) && filepath.Ext(path) != compiledExtension {
+		return usagef("-o names the law file itself, whose text would be lost")
+	}
+	if err := e.outputBytes(c.out, prog.Encode()); err != nil {
+		return err
+	}
+	e.notef("%s: %s\n%s", prog.Name, census(prog), describeLaws(prog))
+	if c.out != "" && c.out != "-" {
+		e.notef("wrote %s", c.out)
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
+}
+
+// describeLaws tabulates the laws' sparsity, and counts the operations that they and their derivatives take.
+func describeLaws(prog *program.Program) string {
+	rows := [][]string{{"law", "members", "unit", "Jacobian", "Hessian"}}
+	var values, firsts, seconds []program.Ref
+	for start, end := 0, 0; start < len(prog.Laws); start = end {
+		law, jacobian, hessian := &prog.Laws[start], len(firsts), len(seconds)
+		for ; end < len(prog.Laws) && prog.Laws[end].Name == law.Name; end++ {
+			f := &prog.Laws[end].Residual
+			values = append(values, f.Value)
+			for _, d := range f.Gradient {
+				firsts = append(firsts, d.Value)
+			}
+			for _, d := range f.Hessian {
+				seconds = append(seconds, d.Value)
+			}
+		}
+		rows = append(rows, []string{law.Name, fmt.Sprint(end - start), law.Unit, fmt.Sprint(len(firsts) - jacobian), fmt.Sprint(len(seconds) - hessian)})
+	}
+	var roots []program.Ref
+	counted := 0
+	more := func(refs []program.Ref) string {
+		before := counted
+		roots, counted = append(roots, refs...), 0
+		for i, needed := range prog.Graph.Reachable(roots...) {
+			if needed && prog.Graph.Nodes[i].Op.Arity() > 0 {
+				counted++
+			}
+		}
+		return grouped(counted - before)
+	}
+	return aligned(rows) + fmt.Sprintf("nonzeros: %s of %s in the Jacobian, %s in the Hessians' lower triangles\n"+
+		"operations: %s for the residuals, %s more for the Jacobian, %s more for the Hessians",
+		grouped(len(firsts)), grouped(len(prog.Laws)*len(prog.Outputs)), grouped(len(seconds)), more(values), more(firsts), more(seconds))
+}
