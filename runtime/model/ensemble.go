@@ -3,6 +3,8 @@ package model
 import (
 	"errors"
 	"math"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Ensemble is a model that predicts the mean of its members' predictions.
@@ -10,40 +12,35 @@ type Ensemble []Model
 
 // Predict implements [Model].
 func (e Ensemble) Predict(inputs, outputs []float64) error {
-	_, err := e.predictEach(inputs, outputs)
-	return err
+	return e.predictEach(inputs, outputs, nil)
 }
 
-// predictEach puts the mean in outputs, and returns each member's predictions.
-func (e Ensemble) predictEach(inputs, outputs []float64) ([][]float64, error) {
+// predictEach puts the mean in outputs and, unless each is nil, one member's predictions after another's in that.
+func (e Ensemble) predictEach(inputs, outputs, each []float64) error {
 	if len(e) == 0 {
-		return nil, errors.New("the ensemble has no members")
+		return errors.New("the ensemble has no members")
 	}
-	each := make([][]float64, len(e))
+	own := borrow(len(outputs))
+	defer own.release()
 	clear(outputs)
-	for k, member := range e {
-		each[k] = make([]float64, len(outputs))
-		if err := member.Predict(inputs, each[k]); err != nil {
-			return nil, err
+	for _, member := range e {
+		if err := member.Predict(inputs, own.values); err != nil {
+			return err
 		}
-		for i, v := range each[k] {
-			outputs[i] += v
-		}
+		floats.Add(outputs, own.values)
+		each = each[copy(each, own.values):]
 	}
-	for i := range outputs {
-		outputs[i] /= float64(len(e))
-	}
-	return each, nil
+	floats.Scale(1/float64(len(e)), outputs)
+	return nil
 }
 
-// spread sets std to the sample standard deviation of each about mean.
-func spread(each [][]float64, mean, std []float64) {
+// spread sets std to the sample standard deviation of the members' predictions about their mean.
+func spread(each, mean, std []float64) {
 	for i := range std {
 		sum := 0.0
-		for _, member := range each {
-			d := member[i] - mean[i]
-			sum += d * d
+		for at := i; at < len(each); at += len(mean) {
+			sum += (each[at] - mean[i]) * (each[at] - mean[i])
 		}
-		std[i] = math.Sqrt(sum / float64(max(len(each)-1, 1)))
+		std[i] = math.Sqrt(sum / float64(len(each)/len(mean)-1))
 	}
 }

@@ -1,6 +1,10 @@
 package model
 
-import "math"
+import (
+	"math"
+
+	"github.com/pclc/pclc/runtime/metric"
+)
 
 // Feature maps a column to the scale on which a model sees it:
 // (value - Center) / Scale, where the value is the column's own or its logarithm.
@@ -52,16 +56,15 @@ func (f *Feature) Invert(z float64, inputs []float64) (v, slope float64) {
 
 // ScaleInputs returns the features of rows of inputs.
 func (s *Scaling) ScaleInputs(inputs []float64) []float64 {
-	return s.apply(s.Inputs, inputs, inputs)
+	return s.apply(make([]float64, len(inputs)), s.Inputs, inputs, inputs)
 }
 
 // ScaleOutputs returns the features of rows of predicted outputs, given their inputs.
 func (s *Scaling) ScaleOutputs(inputs, outputs []float64) []float64 {
-	return s.apply(s.Outputs, inputs, outputs)
+	return s.apply(make([]float64, len(outputs)), s.Outputs, inputs, outputs)
 }
 
-func (s *Scaling) apply(features []Feature, inputs, values []float64) []float64 {
-	scaled := make([]float64, len(values))
+func (s *Scaling) apply(scaled []float64, features []Feature, inputs, values []float64) []float64 {
 	for at, row := 0, 0; at < len(values); row++ {
 		for j := range features {
 			scaled[at] = features[j].Apply(values[at], inputs[row*len(s.Inputs):])
@@ -69,6 +72,15 @@ func (s *Scaling) apply(features []Feature, inputs, values []float64) []float64 
 		}
 	}
 	return scaled
+}
+
+// Metric returns the metric that weighs all the output features alike: the paper's W = I.
+func (s *Scaling) Metric() *metric.Metric {
+	m := new(metric.Metric)
+	for _, f := range s.Outputs {
+		m.Sigma, m.Log, m.Floor = append(m.Sigma, f.Scale), append(m.Log, f.Log), append(m.Floor, f.Floor)
+	}
+	return m
 }
 
 // UnscaleOutputs turns rows of output features into values, in place.
@@ -112,7 +124,9 @@ func (m *Scaled) Predict(inputs, outputs []float64) error {
 	if _, err := countRows(inputs, len(m.Scaling.Inputs), outputs, len(m.Scaling.Outputs)); err != nil {
 		return err
 	}
-	if err := m.Core.Predict(m.Scaling.ScaleInputs(inputs), outputs); err != nil {
+	features := borrow(len(inputs))
+	defer features.release()
+	if err := m.Core.Predict(m.Scaling.apply(features.values, m.Scaling.Inputs, inputs, inputs), outputs); err != nil {
 		return err
 	}
 	m.Scaling.UnscaleOutputs(inputs, outputs)
