@@ -19,7 +19,7 @@ func TestFitRecoversTheModelFromItsOwnData(t *testing.T) {
 	if data.Outputs, err = plasma.Simulate(data.Inputs); err != nil {
 		t.Fatal(err)
 	}
-	values, err := fit(prog, data.Slice(0, 64), 2)
+	values, err := fit(prog, data.Slice(0, 64), 5)
 	if err != nil {
 		t.Fatal(err)
 	}
