@@ -117,7 +117,7 @@ func (p *Predictor) predictRun(inputs []float64, r Results) error {
 	}
 	for row, status := range r.Status {
 		if status.Cause() == project.Missing {
-			r.Status[row] = cmp.Or(RawStatus(inputs[row*in:][:in], nil), status)
+			r.Status[row] = cmp.Or(missingInput(inputs[row*in:][:in]), status)
 		}
 	}
 	if r.Std == nil {

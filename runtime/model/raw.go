@@ -60,14 +60,11 @@ func (s *Surrogate) predict(inputs, outputs, each []float64) (err error) {
 
 func notFinite(v float64) bool { return v*0 != 0 }
 
-// RawStatus returns the status of one row that was not projected: ok, or that
-// the first of its inputs and outputs that is not finite is missing.
-func RawStatus(inputs, outputs []float64) project.Status {
-	if i := slices.IndexFunc(inputs, notFinite); i >= 0 {
+// missingInput returns the status of a row that lacks an input, or else ok. A
+// projector knows only of the inputs that its laws use.
+func missingInput(row []float64) project.Status {
+	if i := slices.IndexFunc(row, notFinite); i >= 0 {
 		return project.MissingInput(i)
-	}
-	if j := slices.IndexFunc(outputs, notFinite); j >= 0 {
-		return project.MissingInput(len(inputs) + j)
 	}
 	return 0
 }

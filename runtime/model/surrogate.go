@@ -35,7 +35,10 @@ type Training struct {
 	Epochs         int       `json:"epochs,omitempty"`
 	Ensemble       int       `json:"ensemble,omitempty"`
 	PhysicsWeights []float64 `json:"physics_weights,omitempty"`
-	// Errors has each predicted output's scaled error in validation, before projection.
+	// Metric names the form of metric that was fitted, if one was.
+	Metric string `json:"metric,omitempty"`
+	// Errors has each predicted output's scaled error in validation, before
+	// projection, or 0 for an output that hardly varies.
 	Errors []float64 `json:"errors,omitempty"`
 }
 

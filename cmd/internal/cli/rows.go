@@ -11,8 +11,8 @@ import (
 	"github.com/pclc/pclc/runtime/table"
 )
 
-// rowJob says what streamRows does to each block of a table. Its functions may
-// be nil, and their calls overlap.
+// rowJob says what streamRows does to each block of a table. Calls for
+// different blocks overlap.
 type rowJob struct {
 	want    table.Want
 	threads int
@@ -22,10 +22,9 @@ type rowJob struct {
 	params    map[string]float64
 	// extra are columns to add, ahead of status and distance.
 	extra []table.Column
-	// before computes the outputs, from all of the inputs.
-	before func(*table.Block) error
-	// after is given the projected block, and its outputs as they were.
-	after func(b *table.Block, predicted []float64, status []project.Status) error
+	// predict, if not nil, makes the outputs from all of the inputs, and projects
+	// them itself. It leaves in predicted what they were before that.
+	predict func(b *table.Block, predicted []float64, status []project.Status, distance []float64) error
 }
 
 // streamRows writes a table with its rows projected, and then a summary. It
@@ -71,22 +70,20 @@ func (job *rowJob) process(b *table.Block) error {
 		o = new(outcome)
 		b.State = o
 	}
-	if job.before != nil {
-		if err := job.before(b); err != nil {
-			return err
-		}
-	}
 	o.predicted = append(o.predicted[:0], b.Outputs...)
 	o.status = append(o.status[:0], make([]project.Status, b.Rows)...)
+	var distance []float64
 	if job.projector != nil {
-		if err := job.projector.ProjectDistance(b.Inputs, b.Outputs, o.status, b.Numbers[len(job.extra)+1]); err != nil {
-			return err
-		}
+		distance = b.Numbers[len(job.extra)+1]
 	}
-	if job.after != nil {
-		if err := job.after(b, o.predicted, o.status); err != nil {
-			return err
-		}
+	var err error
+	if job.predict != nil {
+		err = job.predict(b, o.predicted, o.status, distance)
+	} else if job.projector != nil {
+		err = job.projector.ProjectDistance(b.Inputs, b.Outputs, o.status, distance)
+	}
+	if err != nil {
+		return err
 	}
 	for row, status := range o.status {
 		job.setStatus(b, row, job.describe(b, row, status))
@@ -102,7 +99,7 @@ func (job *rowJob) process(b *table.Block) error {
 // describe words a row's status. A missing value goes by the name of its column.
 func (job *rowJob) describe(b *table.Block, row int, status project.Status) string {
 	in, out := len(job.want.Inputs), len(job.want.Outputs)
-	if job.before != nil {
+	if job.predict != nil {
 		if i := slices.IndexFunc(b.Inputs[row*in:][:in], notFinite); i >= 0 {
 			return "missing: " + b.Name(i)
 		}
