@@ -133,6 +133,16 @@ func (s *lawSystem) measure(d Data, outputs []float64) {
 	}
 }
 
+// copyInto returns a Copier of the laws into g, with the params as constants.
+func (s *lawSystem) copyInto(g *program.Graph, leaf func(program.Op, int) program.Ref) *program.Copier {
+	return s.Program.CopyInto(g, func(op program.Op, number int) program.Ref {
+		if op == program.Param {
+			return g.Const(s.params[number])
+		}
+		return leaf(op, number)
+	})
+}
+
 // breach returns in g how far law j is broken, over its scale and with its sign,
 // and that value's derivatives by the outputs.
 func (s *lawSystem) breach(g *program.Graph, c *program.Copier, j int) (program.Ref, []program.Partial) {

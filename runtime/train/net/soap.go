@@ -23,6 +23,9 @@ type soap struct {
 // eigenvectors would cost more than they gain.
 const widestBasis = 300
 
+// covarianceMemory is the share of a covariance that outlives a step.
+const covarianceMemory = 0.98
+
 // basis holds a running covariance and its eigenvectors, as columns of to and rows of from.
 type basis struct {
 	n                            int
@@ -44,7 +47,7 @@ func newBasis(n int) *basis {
 // observe takes in k samples, which are the rows of g.
 func (b *basis) observe(k int, g simd.Matrix[float32]) {
 	simd.Gemm(b.n, g.Row, k, g.T(), g, zero, b.latest)
-	simd.Blend(b.covariance.Data, b.latest.Data, float32(0.98), 1)
+	simd.Blend(b.covariance.Data, b.latest.Data, covarianceMemory, 1)
 }
 
 func (b *basis) refresh() {

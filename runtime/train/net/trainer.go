@@ -26,7 +26,6 @@ type trainer struct {
 	shape        dense.Shape
 	rng          *rand.Rand
 	train, valid rowSet
-	capacity     int
 	result       Result
 }
 
@@ -39,14 +38,13 @@ func newTrainer(train, valid Data, c Config, activation dense.Activation, skip b
 		return nil, err
 	}
 	t.Batch = min(c.Batch, train.Rows)
-	t.capacity = t.Batch
 	var laws *lawLoss
 	if c.Physics != nil {
-		laws = newLawLoss(c.Physics, train, t.capacity)
+		laws = newLawLoss(c.Physics, train, t.Batch)
 	}
 	t.train, t.valid = newRowSet(train, laws), newRowSet(valid, laws)
 	var err error
-	t.graph, err = newGraph(t.shape, t.capacity, newLoss(out, t.capacity, laws))
+	t.graph, err = newGraph(t.shape, t.Batch, newLoss(out, t.Batch, laws))
 	return t, err
 }
 
@@ -120,7 +118,7 @@ func (t *trainer) diverged(loss float64) error {
 func (t *trainer) validate(squares []float64) Loss {
 	var mean Loss
 	share, stride := 1/float64(len(t.valid.order)), simd.Pad(t.loss.outputs)
-	for rows := range slices.Chunk(t.valid.order, t.capacity) {
+	for rows := range slices.Chunk(t.valid.order, t.Batch) {
 		t.load(&t.valid, rows)
 		t.forward.run()
 		mean.add(t.loss.last, float64(len(rows))*share)

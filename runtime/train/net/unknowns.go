@@ -31,12 +31,7 @@ func newUnknownSolver(s *lawSystem) *unknownSolver {
 		return nil
 	}
 	g := program.NewGraph()
-	c := prog.CopyInto(g, func(op program.Op, number int) program.Ref {
-		if op == program.Param {
-			return g.Const(s.params[number])
-		}
-		return g.Leaf(op, number)
-	})
+	c := s.copyInto(g, g.Leaf)
 	roots := make([]program.Ref, 2*n)
 	for k, v := range prog.Outputs[known:] {
 		for side, bound := range []program.Ref{v.Lower, v.Upper} {
