@@ -49,11 +49,19 @@ func checkRough(params []program.Parameter) error {
 	return nil
 }
 
+// rounded keeps five digits of each value.
+func rounded(values []float64) []float64 {
+	for i, v := range values {
+		values[i], _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 5, 64), 64) // what was just written parses
+	}
+	return values
+}
+
 // rewrite returns the law file with new values for its params.
 func rewrite(law string, params []program.Parameter, values []float64) string {
 	for i, p := range params {
 		declaration := regexp.MustCompile(`(?m)^(param ` + regexp.QuoteMeta(p.Name) + ` = )\S+`)
-		law = declaration.ReplaceAllString(law, "${1}"+strconv.FormatFloat(values[i], 'g', 5, 64))
+		law = declaration.ReplaceAllString(law, "${1}"+strconv.FormatFloat(values[i], 'g', -1, 64))
 	}
 	return law
 }

@@ -11,7 +11,7 @@ import (
 
 // The fit starts from rough values, so it knows nothing of the coefficients that made these data.
 func TestFitRecoversTheModelFromItsOwnData(t *testing.T) {
-	prog, err := compiler.Compile("discharge.law", []byte(plasma.Model))
+	m, err := newModel()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -19,18 +19,23 @@ func TestFitRecoversTheModelFromItsOwnData(t *testing.T) {
 	if data.Outputs, err = plasma.Simulate(data.Inputs); err != nil {
 		t.Fatal(err)
 	}
-	values, err := fit(prog, data.Slice(0, 64), 5)
+	values, err := m.fit(data.Slice(0, 64))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if prog, err = compiler.Compile("discharge.law", []byte(rewrite(plasma.Model, prog.Params, values))); err != nil {
+	unseen := data.Slice(64, 96)
+	for i, got := range m.solve(values, unseen.Inputs, nil) {
+		if name, want := m.outputName(i), unseen.Outputs[i]; !(math.Abs(got/want-1)*weight(name) < 0.05) {
+			t.Errorf("%s is %v, want %v", name, got, want)
+		}
+	}
+	written, err := compiler.Compile("discharge.law", []byte(rewrite(plasma.Model, m.params, values)))
+	if err != nil {
 		t.Fatal(err)
 	}
-	unseen := data.Slice(64, 96)
-	for i, got := range solve(prog, nil, unseen.Inputs, make([]float64, len(unseen.Outputs))) {
-		name, want := prog.Outputs[i%plasma.Outputs].Name, unseen.Outputs[i]
-		if !(math.Abs(got/want-1)*weight(name) < 0.05) {
-			t.Errorf("%s is %v, want %v", name, got, want)
+	for i, p := range written.Params {
+		if p.Value != values[i] {
+			t.Errorf("%s is written as %v, but was fitted as %v", p.Name, p.Value, values[i])
 		}
 	}
 }

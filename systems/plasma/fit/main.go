@@ -7,16 +7,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/pclc/pclc/compiler"
 	"github.com/pclc/pclc/runtime/program"
 	"github.com/pclc/pclc/runtime/table"
 	"github.com/pclc/pclc/runtime/train"
@@ -37,29 +34,24 @@ func main() {
 }
 
 func run(dataPath, lawPath string) error {
-	prog, err := compiler.Compile("discharge.law", []byte(plasma.Model))
+	m, err := newModel()
 	if err != nil {
 		return err
 	}
-	data, err := read(prog, dataPath)
+	data, err := read(m.solver.Program(), dataPath)
 	if err != nil {
 		return err
 	}
 	fitted := data.Rows * 4 / 5
-	values, err := fit(prog, data.Slice(0, fitted), 40)
+	values, err := m.fit(data.Slice(0, fitted))
 	if err != nil {
 		return err
 	}
-	// What is judged is the file as written, with its rounded numbers.
-	law := []byte(rewrite(plasma.Model, prog.Params, values))
-	if prog, err = compiler.Compile("discharge.law", law); err != nil {
-		return err
-	}
 	fmt.Printf("Fitted %d coefficients to %d rows. Error on the other %d:\n\n", len(values), fitted, data.Rows-fitted)
-	if err := judge(os.Stdout, prog, data.Slice(fitted, data.Rows)); err != nil || lawPath == "" {
+	if err := m.judge(values, data.Slice(fitted, data.Rows)); err != nil || lawPath == "" {
 		return err
 	}
-	return wholefile.WriteBytes(lawPath, law)
+	return wholefile.WriteBytes(lawPath, []byte(rewrite(plasma.Model, m.params, values)))
 }
 
 func read(prog *program.Program, path string) (train.Data, error) {
@@ -69,7 +61,7 @@ func read(prog *program.Program, path string) (train.Data, error) {
 		return train.Data{}, err
 	}
 	defer file.Close()
-	d, err := file.Read(table.Variables(prog))
+	d, err := file.Read(table.Want{Inputs: prog.Inputs[:plasma.Inputs], Outputs: prog.Outputs})
 	if err != nil {
 		return train.Data{}, err
 	}
@@ -85,22 +77,21 @@ func read(prog *program.Program, path string) (train.Data, error) {
 	return data, nil
 }
 
-// judge writes the relative error of each output, solved from the law file's guess.
-func judge(w io.Writer, prog *program.Program, d train.Data) error {
-	solved := solve(prog, nil, d.Inputs, make([]float64, len(d.Outputs)))
+// judge prints the relative error of each output, solved from the law file's guess.
+func (m *model) judge(params []float64, d train.Data) error {
+	solved := m.solve(params, d.Inputs, nil)
 	if slices.ContainsFunc(solved, math.IsNaN) {
 		return errors.New("the fitted model has no solution for some rows")
 	}
-	text := fmt.Sprintf("%-8s %8s %16s\n", "output", "median", "95th percentile")
-	for j, v := range prog.Outputs {
+	fmt.Printf("%-8s %8s %16s\n", "output", "median", "95th percentile")
+	for j := range plasma.Outputs {
 		var percents []float64
-		for i := j; i < len(solved); i += len(prog.Outputs) {
+		for i := j; i < len(solved); i += plasma.Outputs {
 			percents = append(percents, 100*math.Abs(solved[i]/d.Outputs[i]-1))
 		}
 		slices.Sort(percents)
-		text += fmt.Sprintf("%-8s %7.2f%% %15.2f%%\n", v.Name,
+		fmt.Printf("%-8s %7.2f%% %15.2f%%\n", m.outputName(j),
 			stat.Quantile(0.5, stat.Empirical, percents, nil), stat.Quantile(0.95, stat.Empirical, percents, nil))
 	}
-	_, err := io.WriteString(w, text)
-	return err
+	return nil
 }

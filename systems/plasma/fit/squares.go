@@ -12,7 +12,8 @@ import (
 // leastSquares returns the x that minimises the sum of squares of residuals(x),
 // by the method of Levenberg and Marquardt with forward differences. A point
 // with a NaN residual is never moved to.
-func leastSquares(residuals func(x []float64) []float64, start []float64, iterations int) ([]float64, error) {
+func leastSquares(residuals func(x []float64) []float64, start []float64) ([]float64, error) {
+	const iterations = 40
 	x, r := slices.Clone(start), residuals(start)
 	jacobian := mat.NewDense(len(r), len(x), nil)
 	damping := 1e-3
@@ -35,7 +36,7 @@ func leastSquares(residuals func(x []float64) []float64, start []float64, iterat
 				break
 			}
 		}
-		if floats.Dot(r, r) > before*(1-1e-4) {
+		if floats.Dot(r, r) > before*(1-1e-3) {
 			break
 		}
 	}
