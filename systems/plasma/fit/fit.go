@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -29,7 +31,10 @@ func newModel() (*model, error) {
 		return nil, err
 	}
 	m := &model{params: prog.Params}
-	freed := regexp.MustCompile(`(?m)^param (\w+) = \S+`).ReplaceAllString(plasma.Model, "input $1")
+	freed := regexp.MustCompile(`(?m)^param .*`).ReplaceAllString(plasma.Model, "")
+	for _, p := range m.params {
+		freed += fmt.Sprintf("input %s [%s]\n", p.Name, cmp.Or(p.Unit, "1"))
+	}
 	if prog, err = compiler.Compile("discharge.law", []byte(freed)); err != nil {
 		return nil, err
 	}
