@@ -34,6 +34,8 @@ type cell struct {
 	piece *piece // nil if the value was known from the start
 	state progress
 	value value
+	// fault says why a table's cell has no value. It is an error only if the cell is used.
+	fault string
 }
 
 func newArray(rank int) *array { return &array{rank: rank, byKey: map[key]*cell{}} }

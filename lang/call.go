@@ -15,7 +15,7 @@ func (c *checker) callee(e *syntax.Expr, in *scope) (fn *piece, ok bool) {
 	b, isBuiltin := builtins[name]
 	want := b.arguments
 	switch {
-	case s != nil && s.pieces[0].Broken:
+	case s != nil && (s.pieces[0].Broken || s.spoilt):
 		return nil, false
 	case s != nil && s.keyword() == "fn":
 		fn, want = s.pieces[0], len(s.pieces[0].Words)

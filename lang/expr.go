@@ -49,7 +49,7 @@ func (c *checker) expect(want kind, e *syntax.Expr, v value) value {
 	case want == number && v.kind == truth:
 		note = "to turn a condition into a number, write if(condition, 1, 0)"
 	case want == number && v.kind == label && e.Kind == syntax.Name && c.labels.text(v.element) == text:
-		note = "it is an element of an index set: use it as an index, as in Y[" + text + "]"
+		note = fmt.Sprintf("it names an element or a table's column: use it as in Y[%s], or as in TABLE.%[1]s[row]", text)
 	case want == number && v.kind == label:
 		text += " (" + c.labels.text(v.element) + ")"
 	case want == truth:

@@ -49,9 +49,10 @@ type checker struct {
 	// declared holds the position of each output.
 	declared []syntax.Span
 	// next maps the leaf of a state to that of its next value.
-	next   map[program.Ref]program.Ref
-	primes map[program.Ref]program.Ref
-	needs  []need // by node
+	next     map[program.Ref]program.Ref
+	primes   map[program.Ref]program.Ref
+	inverses map[inverseKey]inverse
+	needs    []need // by node
 
 	errs         syntax.Errors
 	reported     map[syntax.Span]bool
@@ -69,7 +70,7 @@ func Check(filename string, src []byte, tables fs.FS) (*System, error) {
 	c := &checker{
 		System: System{Program: &program.Program{Name: syntax.Printable(name), Graph: g}, File: file},
 		g:      g, tables: tables, errs: errs, stopped: len(errs) >= syntax.MaxErrors,
-		missing: map[string]bool{}, symbols: map[string]*symbol{}, units: map[string]*unit{}, columns: map[string]syntax.Span{},
+		inverses: map[inverseKey]inverse{}, missing: map[string]bool{}, symbols: map[string]*symbol{}, units: map[string]*unit{}, columns: map[string]syntax.Span{},
 		next: map[program.Ref]program.Ref{}, primes: map[program.Ref]program.Ref{}, reported: map[syntax.Span]bool{},
 	}
 	c.declare()

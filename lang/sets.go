@@ -245,8 +245,6 @@ func (c *checker) forEach(binders []syntax.Binder, in *scope, visit func(point, 
 	return walk(0, in)
 }
 
-func (c *checker) narrow(s *set, _ syntax.Binder, _ *scope) *set { return s }
-
 // passes evaluates a filter, which may be nil.
 func (c *checker) passes(filter *syntax.Expr, in *scope) (kept, ok bool) {
 	if filter == nil {

@@ -13,6 +13,8 @@ type symbol struct {
 	pieces []*piece
 	state  progress
 	array  *array
+	// spoilt says that it is declared twice, so that what its uses mean is not known.
+	spoilt bool
 	used   bool // for a fn
 }
 
@@ -61,11 +63,9 @@ func (c *checker) enter(p *piece) {
 	if p.symbol = c.symbols[t.Text]; p.symbol == nil {
 		p.symbol = &symbol{}
 		c.symbols[t.Text] = p.symbol
-	} else if first := p.symbol.pieces[0]; p.Broken || first.Broken {
-		first.Statement = &syntax.Statement{Span: first.Span, Keyword: first.Keyword, Broken: true}
-		return
-	} else if len(t.Axes) == 0 || len(t.Axes) != len(first.target.Axes) {
-		if !c.stopped {
+	} else if first := p.symbol.pieces[0]; p.Broken || first.Broken || len(t.Axes) == 0 || len(t.Axes) != len(first.target.Axes) {
+		p.symbol.spoilt = true
+		if !c.stopped && !p.Broken && !first.Broken {
 			c.fail(t.Span, fmt.Sprintf("%s is declared twice: it is already %s, on line %d", t.Text, article(first.Keyword), c.File.Line(first.Span)),
 				twiceNote(first.Keyword, p.Keyword))
 		}
@@ -146,7 +146,7 @@ func (c *checker) addCell(a *array, x *cell) {
 // symbolValue returns what a declared name stands for.
 func (c *checker) symbolValue(s *symbol, at syntax.Span) value {
 	switch first := s.pieces[0]; {
-	case first.Broken:
+	case first.Broken || s.spoilt:
 		return value{}
 	case first.Keyword == "fn":
 		return c.failHere(at, fmt.Sprintf("%s is a function: call it, as in %[1]s(...)", first.target.Text))
@@ -176,7 +176,10 @@ func (c *checker) cellValue(x *cell, at syntax.Span) value {
 		x.value = c.definition(x)
 		x.state, c.calls = done, calls
 		c.labels.lost = c.labels.lost || x.value.kind == bad && x.piece.namesElements()
-	default:
+	case done:
+		if x.fault != "" {
+			return c.fail(at, x.fault)
+		}
 	}
 	return x.value
 }

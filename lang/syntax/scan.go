@@ -253,7 +253,7 @@ func (s *scanner) quoted(rest string, quote int) {
 		s.fail(Span{s.at, s.at + end}, `this text is never closed: a " is missing`)
 		size = 0
 	}
-	if text := rest[quote:end]; s.fault == nil && (len(text) > MaxName || Printable(text) != text || !utf8.ValidString(text)) {
+	if text := rest[quote:end]; s.fault == nil && (len(text) > MaxName || Printable(text) != text) {
 		s.fail(Span{s.at, s.at + end}, fmt.Sprintf("quoted text must be printable UTF-8, of at most %d bytes", MaxName))
 	}
 	s.emit(stringToken, `"`+rest[quote:end]+`"`, end+size)

@@ -90,7 +90,7 @@ func (src *Source) Diagnose(s Span, message string, notes ...string) Diagnostic 
 // Printable keeps a file's control characters away from the terminal.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
+		if unicode.IsGraphic(r) && r != utf8.RuneError {
 			return r
 		}
 		return ' '
