@@ -19,8 +19,10 @@ func newLayout(slots int, backend Backend) layout {
 		l.lanes = 4
 	case backend == AVX512 || slots > 4096:
 		l.lanes = 8
-	default:
+	case slots > 128:
 		l.lanes = 32
+	default:
+		l.lanes = 64
 	}
 	return l
 }
@@ -72,26 +74,6 @@ func (b *Block) At(slot, row int) float64 { return b.data[b.index(slot, row)] }
 
 // Set changes a slot of a row.
 func (b *Block) Set(slot, row int, v float64) { b.data[b.index(slot, row)] = v }
-
-// Load fills width slots of each row, from slot on. Row r's values start at src[r*stride].
-func (b *Block) Load(slot, width int, src []float64, stride int) {
-	for row := 0; row < b.rows && width > 0; row++ {
-		at := b.index(slot, row)
-		for k, v := range src[row*stride:][:width] {
-			b.data[at+k*b.lanes] = v
-		}
-	}
-}
-
-// Store is the reverse of Load.
-func (b *Block) Store(slot, width int, dst []float64, stride int) {
-	for row := 0; row < b.rows && width > 0; row++ {
-		at, values := b.index(slot, row), dst[row*stride:][:width]
-		for k := range values {
-			values[k] = b.data[at+k*b.lanes]
-		}
-	}
-}
 
 func (b *Block) index(slot, row int) int {
 	return (row>>b.shift*b.slots+slot)<<b.shift + row&(b.lanes-1)

@@ -58,13 +58,21 @@ func Compile(s Spec, backend Backend) *Kernel {
 	return k
 }
 
+// longestWoven is the longest tape worth writing twice over. Fetching the code of a longer one takes most of its time.
+const longestWoven = 50_000
+
 func (k *Kernel) generate(source tape.Source) (err error) {
 	wide := k.backend == AVX512
 	t := jit.Lower(source, wide)
 	k.single, err = jit.Compile(t, wide, 1)
+	if len(t) > longestWoven {
+		t = nil
+	}
 	k.woven = sync.OnceValue(func() *jit.Routine {
-		if woven, err := jit.Compile(t, wide, 2); err == nil {
-			return woven
+		if t != nil {
+			if woven, err := jit.Compile(t, wide, jit.MaxTiles); err == nil {
+				return woven
+			}
 		}
 		return k.single
 	})
@@ -142,8 +150,7 @@ func (k *Kernel) execute(b *Block) {
 			n = 0
 		}
 	}
-	for i := range n {
-		waiting[0] = waiting[i]
+	if n > 0 {
 		k.single.Run(&waiting, scratch)
 	}
 }

@@ -25,13 +25,13 @@ type writer struct {
 	turns map[ref]turn
 }
 
-// New returns the functions for one tape. canScale says whether they may use tape.Scale.
-func New(canScale bool) tape.Functions {
+// Target returns a target for one tape. canScale says whether it has tape.Scale.
+func Target(canScale bool) tape.Target {
 	w := &writer{canScale: canScale, turns: map[ref]turn{}}
-	return func(b *tape.Builder, op program.Op, x, y ref) ref {
+	return tape.Target{Function: func(b *tape.Builder, op program.Op, x, y ref) ref {
 		w.Builder = b
 		return w.function(op, x, y)
-	}
+	}}
 }
 
 func (w *writer) function(op program.Op, x, y ref) ref {

@@ -46,9 +46,9 @@ type Program struct {
 
 // Compile prepares s for tiles with the given number of rows, a multiple of Quad.
 func Compile(s tape.Source, lanes int) *Program {
-	t := tape.Lower(s, func(b *tape.Builder, op program.Op, x, y tape.Ref) tape.Ref {
+	t := tape.Lower(s, tape.Target{Triples: true, Function: func(b *tape.Builder, op program.Op, x, y tape.Ref) tape.Ref {
 		return b.With(tape.Call, uint64(op), x, y)
-	})
+	}})
 	p := &Program{instrs: make([]instr, 0, len(t))}
 	slot := func(in *tape.Instr) cell { return cell{uint32(int(in.Imm) * lanes), -1, inTile} }
 	cells, last := make([]cell, len(t)), t.LastUses()

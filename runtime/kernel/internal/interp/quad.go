@@ -15,16 +15,26 @@ func (x *quad) sub(y *quad) quad { return quad{x.a - y.a, x.b - y.b, x.c - y.c, 
 func (x *quad) mul(y *quad) quad { return quad{x.a * y.a, x.b * y.b, x.c * y.c, x.d * y.d} }
 func (x *quad) div(y *quad) quad { return quad{x.a / y.a, x.b / y.b, x.c / y.c, x.d / y.d} }
 
+// The conversions stop the compiler from fusing, which it might do for some rows and not others.
+
 func (x *quad) mulAdd(y, z *quad) quad {
-	return quad{x.a*y.a + z.a, x.b*y.b + z.b, x.c*y.c + z.c, x.d*y.d + z.d}
+	return quad{float64(x.a*y.a) + z.a, float64(x.b*y.b) + z.b, float64(x.c*y.c) + z.c, float64(x.d*y.d) + z.d}
 }
 
 func (x *quad) mulSub(y, z *quad) quad {
-	return quad{x.a*y.a - z.a, x.b*y.b - z.b, x.c*y.c - z.c, x.d*y.d - z.d}
+	return quad{float64(x.a*y.a) - z.a, float64(x.b*y.b) - z.b, float64(x.c*y.c) - z.c, float64(x.d*y.d) - z.d}
 }
 
 func (x *quad) negMulAdd(y, z *quad) quad {
-	return quad{z.a - x.a*y.a, z.b - x.b*y.b, z.c - x.c*y.c, z.d - x.d*y.d}
+	return quad{z.a - float64(x.a*y.a), z.b - float64(x.b*y.b), z.c - float64(x.c*y.c), z.d - float64(x.d*y.d)}
+}
+
+func (x *quad) addAdd(y, z *quad) quad {
+	return quad{x.a + y.a + z.a, x.b + y.b + z.b, x.c + y.c + z.c, x.d + y.d + z.d}
+}
+
+func (x *quad) mulMul(y, z *quad) quad {
+	return quad{x.a * y.a * z.a, x.b * y.b * z.b, x.c * y.c * z.c, x.d * y.d * z.d}
 }
 
 func (x *quad) sqrt() quad {

@@ -39,9 +39,17 @@ func (p *Program) Run(tile, scratch []float64, from, to int) {
 		inScratch:   unsafe.Pointer(unsafe.SliceData(scratch)),
 		inConstants: unsafe.Pointer(unsafe.SliceData(p.constants)),
 	}
-	from, to = from*number, to*number
-	for i := range p.instrs {
-		in := &p.instrs[i]
+	if to-from == 1 {
+		m[inTile] = unsafe.Add(m[inTile], from*number)
+		m.runRow(p.instrs)
+	} else {
+		m.runQuads(p.instrs, from*number, to*number)
+	}
+}
+
+func (m *areas) runQuads(instrs []instr, from, to int) {
+	for i := range instrs {
+		in := &instrs[i]
 		d, x, y := operand{m.find(&in.to).base, -1}, m.find(&in.args[0]), m.find(&in.args[1])
 		switch o := from; in.op {
 		case tape.Copy:
@@ -85,6 +93,14 @@ func (p *Program) Run(tile, scratch []float64, from, to int) {
 			for ; o < to; o += stride {
 				u, v, s, t := x.quad(o), y.quad(o), x.bits(o), y.bits(o)
 				*d.bits(o) = bits{pick(u.a > v.a, s.a, t.a), pick(u.b > v.b, s.b, t.b), pick(u.c > v.c, s.c, t.c), pick(u.d > v.d, s.d, t.d)}
+			}
+		case tape.AddAdd:
+			for z := m.find(&in.args[2]); o < to; o += stride {
+				*d.quad(o) = x.quad(o).addAdd(y.quad(o), z.quad(o))
+			}
+		case tape.MulMul:
+			for z := m.find(&in.args[2]); o < to; o += stride {
+				*d.quad(o) = x.quad(o).mulMul(y.quad(o), z.quad(o))
 			}
 		case tape.MulAdd:
 			for z := m.find(&in.args[2]); o < to; o += stride {

@@ -9,8 +9,6 @@ TEXT ·enter(SB), 0, $16-40
 	MOVQ constants+24(FP), DI
 	MOVQ (BX), AX
 	MOVQ 8(BX), CX
-	MOVQ 16(BX), DX
-	MOVQ 24(BX), BX
 	CALL R8
 	VZEROUPPER
 	MOVQ R8, ret+32(FP)

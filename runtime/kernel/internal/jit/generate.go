@@ -14,7 +14,7 @@ const (
 	constantBase = x86.DI
 )
 
-var tileBases = [MaxTiles]x86.Reg{x86.AX, x86.CX, x86.DX, x86.BX}
+var tileBases = [MaxTiles]x86.Reg{x86.AX, x86.CX}
 
 var opcodes = [tape.NumOps]x86.Opcode{
 	tape.Copy: x86.Load, tape.Sqrt: x86.Sqrt, tape.Add: x86.Add, tape.Sub: x86.Sub, tape.Mul: x86.Mul, tape.Div: x86.Div,

@@ -15,8 +15,8 @@ import (
 	"github.com/pclc/pclc/runtime/kernel/internal/tape"
 )
 
-// MaxTiles is the most tiles that one pass of a routine can cover.
-const MaxTiles = 4
+// MaxTiles is the most tiles that one pass of a routine can cover. More make registers run out, and gain nothing.
+const MaxTiles = 2
 
 // tileShift is where the Imm of a Load or Store has the number of its tile.
 const tileShift = 32
@@ -41,7 +41,7 @@ type Routine struct {
 }
 
 // Lower returns the tape of s for AVX-512 if wide is set, and otherwise for AVX2.
-func Lower(s tape.Source, wide bool) tape.Tape { return tape.Lower(s, elementary.New(wide)) }
+func Lower(s tape.Source, wide bool) tape.Tape { return tape.Lower(s, elementary.Target(wide)) }
 
 // Compile returns a routine for so many tiles at once. It fails if the system refuses executable memory.
 func Compile(t tape.Tape, wide bool, tiles int) (*Routine, error) {

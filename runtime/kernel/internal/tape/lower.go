@@ -20,8 +20,13 @@ type Source struct {
 	While  int
 }
 
-// Functions appends the instructions for an elementary function. y is None if it has one operand.
-type Functions func(b *Builder, op program.Op, x, y Ref) Ref
+// Target says what a backend can run.
+type Target struct {
+	// Function appends the instructions for an elementary function. y is None if it has one operand.
+	Function func(b *Builder, op program.Op, x, y Ref) Ref
+	// Triples allows AddAdd and MulMul.
+	Triples bool
+}
 
 var direct = [...]Op{
 	program.Neg: Neg, program.Abs: Abs, program.Sqrt: Sqrt, program.Add: Add, program.Sub: Sub, program.Mul: Mul,
@@ -31,19 +36,19 @@ var direct = [...]Op{
 
 type lowering struct {
 	Builder
-	nodes     []program.Node
-	functions Functions
-	uses      []int32
+	nodes  []program.Node
+	target Target
+	uses   []int32
 	// lowered holds each node's instruction, and loads each slot's; or None.
 	lowered, loads []Ref
 }
 
 // Lower returns the tape of s, in time linear in the size of the graph.
-func Lower(s Source, functions Functions) Tape {
+func Lower(s Source, target Target) Tape {
 	nodes := s.Graph.Nodes
 	l := lowering{
 		Builder: Builder{tape: make(Tape, 0, len(nodes)+len(s.Stores)+4), constants: map[uint64]Ref{}},
-		nodes:   nodes, functions: functions, uses: make([]int32, len(nodes)),
+		nodes:   nodes, target: target, uses: make([]int32, len(nodes)),
 		lowered: nones(len(nodes)), loads: nones(s.Slots),
 	}
 	l.countUses(s.Stores)
@@ -66,10 +71,8 @@ func Lower(s Source, functions Functions) Tape {
 		}
 		stored[a.Slot] = true
 	}
-	return l.tape.tidy(l.loads)
+	return l.tape.reorder(l.tape.withStores(l.tape.schedule(), l.loads))
 }
-
-func nones(n int) []Ref { return slices.Repeat([]Ref{None}, n) }
 
 func (l *lowering) countUses(stores []Assign) {
 	for _, a := range stores {
@@ -124,6 +127,8 @@ func (l *lowering) lower(n *program.Node) Ref {
 		return l.Do(Select, l.truth(n.A), l.number(n.B), l.number(n.C))
 	case program.Add:
 		return l.sum(n, MulAdd, MulAdd)
+	case program.Mul:
+		return l.triple(n, MulMul)
 	case program.Sub:
 		return l.sum(n, MulSub, NegMulAdd)
 	default:
@@ -135,63 +140,40 @@ func (l *lowering) lower(n *program.Node) Ref {
 	if op := direct[n.Op]; op != Const {
 		return l.Do(op, x, y)
 	}
-	return l.functions(&l.Builder, n.Op, x, y)
+	return l.target.Function(&l.Builder, n.Op, x, y)
 }
 
-// sum fuses a product that nothing else uses, so that no two users see it rounded differently.
+// absorbs reports whether r is an op that its user may take in. It must have no
+// other user, which would see it rounded differently or compute it again.
+func (l *lowering) absorbs(r program.Ref, op Op) bool {
+	return l.uses[r] == 1 && l.tape[l.lowered[r]].Op == op && direct[l.nodes[r].Op] == op
+}
+
+// fuse returns op of the operands of inner, and of other.
+func (l *lowering) fuse(op Op, inner, other program.Ref) Ref {
+	args := l.tape[l.lowered[inner]].Args
+	return l.Do(op, args[0], args[1], l.number(other))
+}
+
 func (l *lowering) sum(n *program.Node, productFirst, productSecond Op) Ref {
-	a, b := l.number(n.A), l.number(n.B)
 	switch {
-	case l.nodes[n.B].Op == program.Mul && l.uses[n.B] == 1:
-		return l.Do(productSecond, l.tape[b].Args[0], l.tape[b].Args[1], a)
-	case l.nodes[n.A].Op == program.Mul && l.uses[n.A] == 1:
-		return l.Do(productFirst, l.tape[a].Args[0], l.tape[a].Args[1], b)
+	case l.absorbs(n.B, Mul):
+		return l.fuse(productSecond, n.B, n.A)
+	case l.absorbs(n.A, Mul):
+		return l.fuse(productFirst, n.A, n.B)
+	case n.Op == program.Add:
+		return l.triple(n, AddAdd)
 	}
-	return l.Do(direct[n.Op], a, b)
+	return l.Do(Sub, l.number(n.A), l.number(n.B))
 }
 
-// tidy drops what no store needs, and moves each store up to just after its
-// operands and the last use of its slot's old value.
-func (t Tape) tidy(loads []Ref) Tape {
-	last := make([]Ref, len(t))
-	// The stores that follow instruction i are first[i], next[first[i]], and so on.
-	first, next := nones(len(t)), make([]Ref, len(t))
-	for i := len(t) - 1; i >= 0; i-- {
-		if t[i].Op == Store || last[i] != 0 {
-			for _, r := range t[i].Operands() {
-				last[r] = max(last[r], Ref(i))
-			}
-		}
+func (l *lowering) triple(n *program.Node, fused Op) Ref {
+	op := direct[n.Op]
+	switch {
+	case l.target.Triples && l.absorbs(n.B, op):
+		return l.fuse(fused, n.B, n.A)
+	case l.target.Triples && l.absorbs(n.A, op):
+		return l.fuse(fused, n.A, n.B)
 	}
-	for i := range t {
-		if in := &t[i]; in.Op == Store {
-			after := max(in.Args[0], in.Args[1])
-			if old := loads[in.Imm]; old != None {
-				after = max(after, last[old])
-			}
-			first[after], next[i] = Ref(i), first[after]
-		}
-	}
-	order := make([]Ref, 0, len(t))
-	for i := range t {
-		if last[i] != 0 {
-			order = append(order, Ref(i))
-		}
-		for s := first[i]; s != None; s = next[s] {
-			order = append(order, s)
-		}
-	}
-	return t.Reorder(order)
-}
-
-// Reorder returns a tape of the given instructions.
-func (t Tape) Reorder(order []Ref) Tape {
-	moved, to := make([]Ref, len(t)), make(Tape, len(order))
-	for i, r := range order {
-		moved[r], to[i] = Ref(i), t[r]
-		for k, operand := range t[r].Operands() {
-			to[i].Args[k] = moved[operand]
-		}
-	}
-	return to
+	return l.Do(op, l.number(n.A), l.number(n.B))
 }

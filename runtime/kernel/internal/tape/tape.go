@@ -28,7 +28,12 @@ const (
 	NegMulAdd // C - A*B
 	Select
 	Keep // B if A, else 0
-	Call // program.Op(Imm) of A and B
+
+	// The next ones are for the interpreter alone.
+
+	Call   // program.Op(Imm) of A and B
+	AddAdd // (A + B) + C
+	MulMul // (A * B) * C
 
 	// The next ones serve to write the elementary functions as machine code.
 

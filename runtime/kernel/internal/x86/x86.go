@@ -86,12 +86,10 @@ const (
 // Reg is the number of a register.
 type Reg uint8
 
-// The general registers that can address memory without extra bytes.
+// General registers, chosen from those that can address memory without extra bytes.
 const (
 	AX Reg = 0
 	CX Reg = 1
-	DX Reg = 2
-	BX Reg = 3
 	SI Reg = 6
 	DI Reg = 7
 )
