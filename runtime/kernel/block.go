@@ -33,6 +33,7 @@ type Block struct {
 	shift          int // log2 of lanes
 	rows, capacity int
 	data, scratch  []float64
+	ahead          ahead
 }
 
 // NewBlock returns a block with no rows, and room for about as many as fit the processor's first cache.

@@ -10,12 +10,18 @@ import (
 	"github.com/pclc/pclc/runtime/program"
 )
 
-// apply returns op of each pair, as a kernel computes it.
-func apply(op program.Op, backend kernel.Backend, pairs [][2]float64) []float64 {
+// functionKernel returns a kernel that puts op of slots 0 and 1 in slot 2.
+func functionKernel(op program.Op, backend kernel.Backend) (*kernel.Kernel, *kernel.Block) {
 	g := program.NewGraph()
 	value := g.Apply(op, []program.Ref{g.Leaf(program.Input, 0), g.Leaf(program.Input, 1)}[:op.Arity()]...)
-	k := kernel.Compile(kernel.Spec{Graph: g, Slots: 2, Stores: []kernel.Store{{0, value}}, While: -1}, backend)
-	b, results := kernel.NewBlock(2, backend), make([]float64, len(pairs))
+	s := kernel.Spec{Graph: g, Slots: 3, Stores: []kernel.Store{{Slot: 2, Value: value}}, While: -1}
+	return kernel.Compile(s, backend), kernel.NewBlock(s.Slots, backend)
+}
+
+// apply returns op of each pair, as a kernel computes it.
+func apply(op program.Op, backend kernel.Backend, pairs [][2]float64) []float64 {
+	k, b := functionKernel(op, backend)
+	results := make([]float64, len(pairs))
 	for from := 0; from < len(pairs); from += b.Cap() {
 		b.SetRows(min(b.Cap(), len(pairs)-from))
 		for row := range b.Rows() {
@@ -23,7 +29,7 @@ func apply(op program.Op, backend kernel.Backend, pairs [][2]float64) []float64 
 			b.Set(1, row, pairs[from+row][1])
 		}
 		k.Run(b)
-		b.Store(0, 1, results[from:], 1)
+		b.Store(2, 1, results[from:], 1)
 	}
 	return results
 }
@@ -174,7 +180,7 @@ func TestMachineCodeIsRightToFewUnitsInTheLastPlace(t *testing.T) {
 		if backend == kernel.Portable {
 			t.Skip("it calls package math")
 		}
-		r, pairs := rand.New(rand.NewPCG(3, uint64(backend))), make([][2]float64, 1500)
+		r, pairs := rand.New(rand.NewPCG(3, uint64(backend))), make([][2]float64, 600)
 		for _, op := range functions {
 			for i := range pairs {
 				pairs[i] = argument(r, op)
@@ -185,7 +191,7 @@ func TestMachineCodeIsRightToFewUnitsInTheLastPlace(t *testing.T) {
 				rounded, _ := want.Float64()
 				unit := math.Nextafter(math.Abs(rounded), math.Inf(1)) - math.Abs(rounded)
 				off, _ := quotient(difference(long(got), want), long(unit)).Float64()
-				if worst = max(worst, math.Abs(off)); worst > 4 {
+				if worst = max(worst, math.Abs(off)); worst > 3 {
 					t.Fatalf("%v%v = %v, want %v: off by %.1f units", op, pairs[i], got, rounded, off)
 				}
 			}

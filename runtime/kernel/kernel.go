@@ -34,6 +34,14 @@ type Spec struct {
 	While int
 }
 
+func (s *Spec) source() tape.Source {
+	source := tape.Source{Graph: s.Graph, Slots: s.Slots, While: s.While, Stores: make([]tape.Assign, len(s.Stores))}
+	for i, store := range s.Stores {
+		source.Stores[i] = tape.Assign(store)
+	}
+	return source
+}
+
 // Kernel is a compiled Spec. It is safe for concurrent use on different blocks.
 type Kernel struct {
 	layout
@@ -47,10 +55,7 @@ type Kernel struct {
 
 // Compile returns a kernel for blocks made with the same number of slots and the same backend.
 func Compile(s Spec, backend Backend) *Kernel {
-	source := tape.Source{Graph: s.Graph, Slots: s.Slots, While: s.While, Stores: make([]tape.Assign, len(s.Stores))}
-	for i, store := range s.Stores {
-		source.Stores[i] = tape.Assign(store)
-	}
+	source := s.source()
 	k := &Kernel{layout: newLayout(s.Slots, backend.Resolve()), while: s.While}
 	if k.backend == Portable || k.generate(source) != nil {
 		k.portable = interp.Compile(source, k.lanes)
@@ -146,6 +151,7 @@ func (k *Kernel) execute(b *Block) {
 		}
 		waiting[n] = unsafe.SliceData(b.tile(tile))
 		if n++; n == routine.Tiles {
+			b.ahead.fetch()
 			routine.Run(&waiting, scratch)
 			n = 0
 		}

@@ -14,6 +14,7 @@ type side struct {
 func (b *Block) Load(slot, width int, src []float64, stride int) {
 	if b.checkTransfer(slot, width, src, stride) {
 		b.transfer(&side{b.data[slot*b.lanes:], 1, b.lanes, b.slots * b.lanes}, &side{src, stride, 1, stride * b.lanes}, width)
+		b.ahead.expect(src, b.rows*stride, b.tiles())
 	}
 }
 
