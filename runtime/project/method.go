@@ -11,15 +11,16 @@ import (
 type method struct {
 	step.Layout
 	start, blind, step   *kernel.Kernel
-	measure              func() *kernel.Kernel
+	displace, measure    func() *kernel.Kernel
 	blindSteps, maxSteps int
+	outputs              int
 }
 
-func compile(m *step.Method, backend kernel.Backend) *method {
+func compile(m *step.Method, outputs int, backend kernel.Backend) *method {
 	if m == nil {
 		return nil
 	}
-	slots, measure := m.Slots, m.Measure
+	slots := m.Slots
 	build := func(s step.Stage, while int) *kernel.Kernel {
 		spec := kernel.Spec{Graph: s.Graph, Slots: slots, While: while, Stores: make([]kernel.Store, len(s.Assigns))}
 		for i, a := range s.Assigns {
@@ -27,9 +28,15 @@ func compile(m *step.Method, backend kernel.Backend) *method {
 		}
 		return kernel.Compile(spec, backend)
 	}
+	later := func(s step.Stage) func() *kernel.Kernel {
+		return sync.OnceValue(func() *kernel.Kernel { return build(s, -1) })
+	}
 	compiled := &method{
-		Layout: m.Layout, start: build(m.Start, -1), step: build(m.Step, m.Live), blindSteps: m.BlindSteps, maxSteps: m.MaxSteps,
-		measure: sync.OnceValue(func() *kernel.Kernel { return build(measure, -1) }),
+		Layout: m.Layout, outputs: outputs, start: build(m.Start, -1), step: build(m.Step, m.Live), blindSteps: m.BlindSteps, maxSteps: m.MaxSteps,
+		measure: later(m.Measure),
+	}
+	if len(m.Displace.Assigns) > 0 {
+		compiled.displace = later(m.Displace)
 	}
 	if m.BlindSteps > 0 {
 		compiled.blind = build(m.Blind, -1)
@@ -37,9 +44,17 @@ func compile(m *step.Method, backend kernel.Backend) *method {
 	return compiled
 }
 
-// run takes the rows of a loaded block to their verdicts.
-func (m *method) run(b *kernel.Block, measure bool) {
+// begin puts rows in a block, ready to iterate.
+func (m *method) begin(b *kernel.Block, rows int, inputs, predicted []float64) {
+	nIn, nOut := m.Predicted-m.Inputs, m.outputs
+	b.SetRows(rows)
+	b.Load(m.Inputs, nIn, inputs, nIn)
+	b.Load(m.Predicted, nOut, predicted, nOut)
 	m.start.Run(b)
+}
+
+// iterate takes the rows of a block to their verdicts.
+func (m *method) iterate(b *kernel.Block) {
 	for range m.blindSteps {
 		m.blind.Run(b)
 	}
@@ -47,8 +62,5 @@ func (m *method) run(b *kernel.Block, measure bool) {
 		if !m.step.Run(b) {
 			break
 		}
-	}
-	if measure {
-		m.measure().Run(b)
 	}
 }

@@ -47,10 +47,11 @@ type Projector struct {
 	backend kernel.Backend
 	// The methods are nil where they do not apply. Most problems never need the
 	// second or the statement, so those are built on first use.
-	methods   [2]func() *method
-	statement func() *statement
-	workers   sync.Pool
-	counts    [numRoutes]atomic.Int64
+	methods    [2]func() *method
+	statement  func() *statement
+	directions func() []float64
+	workers    sync.Pool
+	counts     [numRoutes]atomic.Int64
 }
 
 // New binds a program. It never guesses a metric: every output that a law or a
@@ -81,9 +82,10 @@ func New(prog *program.Program, o Options) (*Projector, error) {
 		}
 	}
 	for k, build := range []func(*step.Config) *step.Method{step.Cheap, step.Newton} {
-		p.methods[k] = sync.OnceValue(func() *method { return compile(build(c), o.Backend) })
+		p.methods[k] = sync.OnceValue(func() *method { return compile(build(c), len(prog.Outputs), o.Backend) })
 	}
 	p.statement = sync.OnceValue(func() *statement { return newStatement(c) })
+	p.directions = sync.OnceValue(func() []float64 { return randomDirections(c) })
 	if p.methods[byCheap]() == nil {
 		p.methods[byNewton]()
 	}

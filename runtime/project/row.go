@@ -79,14 +79,14 @@ func (s *rowSolver) pose(inputs, predicted []float64) (careful.Row, Status) {
 	return r, 0
 }
 
-// solveRow finishes a row with the safeguarded solver. Unless by is byFailure,
-// the row's outputs already hold a local minimum that may not be the nearest.
-func (w *worker) solveRow(row int, inputs, predicted []float64, by route) {
+// solveRow finishes a row with the safeguarded solver.
+func (w *worker) solveRow(p pending, inputs, predicted []float64) {
+	row, by := p.row, byNewton
 	s, outputs := w.rowSolver(), w.outputsOf(w.outputs, row)
 	problem, status := s.pose(inputs, predicted)
 	distance := math.NaN()
 	if status == 0 {
-		if by != byFailure {
+		if p.finds > 0 {
 			problem.Hint = outputs
 		}
 		result := s.solver.Solve(problem, s.point)
@@ -98,10 +98,8 @@ func (w *worker) solveRow(row int, inputs, predicted []float64, by route) {
 					outputs[i] = math.NaN()
 				}
 			}
-		case by != byFailure:
-			w.status[row] = 0
-			w.settled[by]++
-			return
+		case p.finds > 0:
+			distance = p.distance
 		case result.Outcome == careful.Infeasible:
 			status = failure(Infeasible, result.Law)
 		default:

@@ -1,8 +1,6 @@
 package project
 
 import (
-	"slices"
-
 	"github.com/pclc/pclc/runtime/kernel"
 	"github.com/pclc/pclc/runtime/step"
 )
@@ -15,27 +13,35 @@ type worker struct {
 	// first is the method that every row starts with.
 	first  route
 	blocks [2]*kernel.Block
-	// verdicts has room for a block of each method.
-	verdicts [2][]float64
-	// stragglers wait here until there are enough of them for a block of Newton steps.
-	stragglers gathered
-	// hard rows are kept here while their block's results are written over them.
-	hard    gathered
-	oneRow  *rowSolver
-	settled [numRoutes]int64
+	// verdicts has room for a block of either method.
+	verdicts []float64
+	// Rows wait in these until there are enough to fill blocks.
+	stragglers, doubtful, hard queue
+	lanes                      lanes
+	oneRow                     *rowSolver
+	settled                    [numRoutes]int64
 }
 
-// gathered is copies of scattered rows of the batch.
-type gathered struct {
-	rows            []int
-	inputs, outputs []float64
+// pending is a row that is not settled yet.
+type pending struct {
+	row int
+	// finds counts the times that a method reached the row's best minimum so far.
+	// Unless it is 0, the batch's outputs hold that minimum, which is at distance.
+	finds    int
+	distance float64
 }
 
-func (g *gathered) add(row int, inputs, outputs []float64) {
-	g.rows, g.inputs, g.outputs = append(g.rows, row), append(g.inputs, inputs...), append(g.outputs, outputs...)
+// queue is scattered rows of the batch, with copies of their inputs and predictions.
+type queue struct {
+	rows              []pending
+	inputs, predicted []float64
 }
 
-func (g *gathered) clear() { g.rows, g.inputs, g.outputs = g.rows[:0], g.inputs[:0], g.outputs[:0] }
+func (q *queue) add(p pending, inputs, predicted []float64) {
+	q.rows, q.inputs, q.predicted = append(q.rows, p), append(q.inputs, inputs...), append(q.predicted, predicted...)
+}
+
+func (q *queue) clear() { q.rows, q.inputs, q.predicted = q.rows[:0], q.inputs[:0], q.predicted[:0] }
 
 func (p *Projector) worker() *worker {
 	if w, ok := p.workers.Get().(*worker); ok {
@@ -65,7 +71,7 @@ func (w *worker) end() {
 func (w *worker) block(r route) *kernel.Block {
 	if w.blocks[r] == nil {
 		w.blocks[r] = kernel.NewBlock(w.methods[r]().Slots, w.backend)
-		w.verdicts[r] = make([]float64, w.blocks[r].Cap())
+		w.verdicts = make([]float64, max(len(w.verdicts), w.blocks[r].Cap()))
 	}
 	return w.blocks[r]
 }
@@ -82,22 +88,11 @@ func (w *worker) outputsOf(values []float64, row int) []float64 {
 	return values[row*w.nOut:][:w.nOut]
 }
 
-// attempt runs a method on one block of rows, and returns their verdicts.
-func (w *worker) attempt(r route, rows int, inputs, outputs []float64) []float64 {
-	m, b := w.methods[r](), w.block(r)
-	b.SetRows(rows)
-	b.Load(m.Inputs, w.nIn, inputs, w.nIn)
-	b.Load(m.Predicted, w.nOut, outputs, w.nOut)
-	m.run(b, w.distance != nil)
-	b.Store(m.Verdict, 1, w.verdicts[r], 1)
-	return w.verdicts[r][:rows]
-}
-
 // solve starts on rows from..to of the batch. Some may be left waiting for end.
 func (w *worker) solve(from, to int) {
 	if w.first == byCareful {
 		for row := from; row < to; row++ {
-			w.solveRow(row, w.inputsOf(w.inputs, row), w.outputsOf(w.outputs, row), byFailure)
+			w.solveRow(pending{row: row}, w.inputsOf(w.inputs, row), w.outputsOf(w.outputs, row))
 		}
 		return
 	}
@@ -105,74 +100,60 @@ func (w *worker) solve(from, to int) {
 	for ; from < to; from += b.Cap() {
 		rows := min(b.Cap(), to-from)
 		inputs, outputs := w.inputs[from*w.nIn:], w.outputs[from*w.nOut:]
-		verdicts := w.attempt(w.first, rows, inputs, outputs)
+		m.begin(b, rows, inputs, outputs)
+		m.iterate(b)
+		measured := w.distance != nil
+		if measured {
+			m.measure().Run(b)
+			b.Store(m.Distance, 1, w.distance[from:], 1)
+		}
+		b.Store(m.Verdict, 1, w.verdicts, 1)
 		settled := rows
-		for k, verdict := range verdicts {
+		for k, verdict := range w.verdicts[:rows] {
 			if verdict == step.Nearest {
 				continue
 			}
-			next := &w.hard
-			if verdict == step.Unsettled && w.first == byCheap {
-				next = &w.stragglers
+			p := pending{row: from + k}
+			if verdict == step.Local {
+				if !measured {
+					m.measure().Run(b)
+				}
+				p.finds, p.distance, measured = 1, b.At(m.Distance, k), true
 			}
-			next.add(from+k, w.inputsOf(inputs, k), w.outputsOf(outputs, k))
+			w.after(w.first, p).add(p, w.inputsOf(inputs, k), w.outputsOf(outputs, k))
 			settled--
 		}
 		w.settled[w.first] += int64(settled)
 		clear(w.status[from : from+rows])
 		b.Store(m.Point, w.nOut, outputs, w.nOut)
-		if w.distance != nil {
-			b.Store(m.Distance, 1, w.distance[from:], 1)
-		}
-		for k, row := range w.hard.rows {
-			w.solveRow(row, w.inputsOf(w.hard.inputs, k), w.outputsOf(w.hard.outputs, k), reached(verdicts[row-from], w.first))
-		}
-		w.hard.clear()
-		if len(w.stragglers.rows) >= 4*b.Cap() {
+		if len(w.stragglers.rows)+len(w.doubtful.rows)+len(w.hard.rows) >= 4*b.Cap() {
 			w.flush()
 		}
 	}
 }
 
-// reached returns the method that left a local minimum in a row's outputs, or byFailure.
-func reached(verdict float64, by route) route {
-	if verdict == step.Unsettled {
-		return byFailure
+// after returns where a row goes that a method did not settle.
+func (w *worker) after(r route, p pending) *queue {
+	newton := w.methods[byNewton]
+	switch {
+	case r == byCheap && p.finds == 0 && newton() != nil:
+		return &w.stragglers
+	case r == byNewton && newton().displace != nil:
+		return &w.doubtful
 	}
-	return by
+	return &w.hard
 }
 
-// flush finishes the stragglers.
+// flush finishes the rows that are waiting.
 func (w *worker) flush() {
-	s := &w.stragglers
-	if len(s.rows) == 0 {
-		return
+	if len(w.stragglers.rows) > 0 {
+		w.retry(&w.stragglers, fromPrediction, func(p pending) *queue { return w.after(byNewton, p) })
 	}
-	defer s.clear()
-	m := w.methods[byNewton]()
-	if m == nil {
-		for k, row := range s.rows {
-			w.solveRow(row, w.inputsOf(s.inputs, k), w.outputsOf(s.outputs, k), byFailure)
-		}
-		return
+	if len(w.doubtful.rows) > 0 {
+		w.restart()
 	}
-	b, from := w.block(byNewton), 0
-	for rows := range slices.Chunk(s.rows, b.Cap()) {
-		inputs, outputs := s.inputs[from*w.nIn:], s.outputs[from*w.nOut:]
-		verdicts := w.attempt(byNewton, len(rows), inputs, outputs)
-		points := slices.Grow(w.hard.outputs, len(rows)*w.nOut)[:len(rows)*w.nOut]
-		b.Store(m.Point, w.nOut, points, w.nOut)
-		for k, row := range rows {
-			copy(w.outputsOf(w.outputs, row), w.outputsOf(points, k))
-			if w.distance != nil {
-				w.distance[row] = b.At(m.Distance, k)
-			}
-			if verdicts[k] == step.Nearest {
-				w.settled[byNewton]++
-			} else {
-				w.solveRow(row, w.inputsOf(inputs, k), w.outputsOf(outputs, k), reached(verdicts[k], byNewton))
-			}
-		}
-		w.hard.outputs, from = points[:0], from+len(rows)
+	for k, p := range w.hard.rows {
+		w.solveRow(p, w.inputsOf(w.hard.inputs, k), w.outputsOf(w.hard.predicted, k))
 	}
+	w.hard.clear()
 }

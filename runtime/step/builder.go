@@ -261,15 +261,20 @@ func (b *builder) squaredDistance(u []ref) ref {
 	return b.dot(zero, terms)
 }
 
-// measure returns what every method's Measure assigns.
-func (b *builder) measure() []Assign {
+// coordinatesOfPoint returns the coordinates of what the Point slots hold.
+func (b *builder) coordinatesOfPoint() []ref {
 	u := make([]ref, len(b.vars))
 	for i, v := range b.vars {
 		if u[i] = b.slot(b.layout.Point + i); v.log {
 			u[i] = b.Apply(program.Log, b.Div(u[i], v.start))
 		}
 	}
-	return []Assign{{b.layout.Distance, b.Apply(program.Sqrt, b.abs(b.squaredDistance(u)))}}
+	return u
+}
+
+// measure returns what every method's Measure assigns.
+func (b *builder) measure() []Assign {
+	return []Assign{{b.layout.Distance, b.Apply(program.Sqrt, b.abs(b.squaredDistance(b.coordinatesOfPoint())))}}
 }
 
 // Statement returns expressions for the problem that one row poses. Their Input

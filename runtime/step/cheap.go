@@ -116,9 +116,9 @@ func (b *cheap) build() *Method {
 	curvature := b.curvature(pass.point, pass.next.multipliers)
 	step := append(keep(pass.next, one), b.judge(now, pass, curvature)...)
 	if len(curvature) == 0 && !slices.Contains(pass.remembers, true) {
-		return b.assemble(start, nil, step, 0, 3)
+		return b.assemble(stages{start: start, step: step, maxSteps: 3})
 	}
-	return b.assemble(start, keep(pass.next, b.less(zero, b.slot(gate))), step, 3, 10)
+	return b.assemble(stages{start: start, blind: keep(pass.next, b.less(zero, b.slot(gate))), step: step, blindSteps: 3, maxSteps: 10})
 }
 
 // pass is one step of the iteration.

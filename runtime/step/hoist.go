@@ -2,13 +2,19 @@ package step
 
 import "github.com/pclc/pclc/runtime/program"
 
+// stages is a method whose assignments are all in the builder's graph.
+type stages struct {
+	start, displace, blind, step []Assign
+	blindSteps, maxSteps         int
+}
+
 // assemble gives each stage a graph of its own. What blind and step would
 // compute alike on every pass is moved to start, and kept in new slots.
-func (b *builder) assemble(start, blind, step []Assign, blindSteps, maxSteps int) *Method {
-	h := hoister{builder: b, slots: map[ref]int{}, start: start}
+func (b *builder) assemble(s stages) *Method {
+	h := hoister{builder: b, slots: map[ref]int{}, start: s.start}
 	measure := b.measure()
 	changing := map[ref]bool{}
-	for _, assigns := range [][]Assign{blind, step} {
+	for _, assigns := range [][]Assign{s.blind, s.step} {
 		for _, a := range assigns {
 			changing[ref(a.Slot)] = true
 		}
@@ -21,8 +27,8 @@ func (b *builder) assemble(start, blind, step []Assign, blindSteps, maxSteps int
 			h.varies[i] = h.varies[i] || h.varies[r]
 		}
 	}
-	m := &Method{BlindSteps: blindSteps, MaxSteps: maxSteps, Blind: h.stage(blind, true), Step: h.stage(step, true)}
-	m.Start, m.Measure, m.Layout = h.stage(h.start, false), h.stage(measure, false), b.layout
+	m := &Method{BlindSteps: s.blindSteps, MaxSteps: s.maxSteps, Blind: h.stage(s.blind, true), Step: h.stage(s.step, true)}
+	m.Start, m.Displace, m.Measure, m.Layout = h.stage(h.start, false), h.stage(s.displace, false), h.stage(measure, false), b.layout
 	return m
 }
 

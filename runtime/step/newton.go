@@ -1,7 +1,6 @@
 package step
 
 import (
-	"math"
 	"slices"
 
 	"github.com/pclc/pclc/runtime/program"
@@ -18,53 +17,63 @@ func Newton(c *Config) *Method {
 	b := &newton{builder: newBuilder(c)}
 	b.correlate()
 	b.number()
-	start := b.begin()
-	coordinates, multipliers, bold := b.reserve(len(b.vars)), b.reserve(len(b.Laws)), b.reserve(1)
-	b.u, b.multipliers, b.bold = make([]ref, len(b.vars)), make([]ref, len(b.Laws)), b.less(zero, b.slot(bold))
+	n := len(b.vars)
+	b.layout.Offsets = b.reserve(n + 1)
+	b.state = state{b.reserve(n), b.reserve(n), b.reserve(len(b.Laws)), b.reserve(1), b.reserve(1), map[int]int{}}
+	start := append(b.begin(), Assign{b.state.bold, zero}, Assign{b.state.trust, zero})
+	b.u, b.multipliers, b.bold = make([]ref, n), make([]ref, len(b.Laws)), b.less(zero, b.slot(b.state.bold))
 	for i, v := range b.vars {
 		if b.u[i] = b.clamp(v.origin, v.low, v.high); b.moves(v) {
-			start, b.u[i] = append(start, Assign{coordinates + i, b.u[i]}), b.slot(coordinates+i)
+			at := b.state.coordinates + i
+			start, b.u[i] = append(start, Assign{at, b.u[i]}), b.slot(at)
 		}
 	}
 	for j := range b.Laws {
-		start, b.multipliers[j] = append(start, Assign{multipliers + j, zero}), b.slot(multipliers+j)
+		at := b.state.multipliers + j
+		start, b.multipliers[j] = append(start, Assign{at, zero}), b.slot(at)
 	}
 	b.linearise()
+	for j := range b.Laws {
+		if at, ok := b.state.benched[j]; ok {
+			start = append(start, Assign{at, zero})
+		}
+	}
 	if !b.factorise() {
 		return nil
 	}
-	moves, targets := b.direction()
+	return b.assemble(stages{start: start, displace: b.displace(), step: b.advance(b.direction()), maxSteps: 40})
+}
 
-	sizes, excess, slopes := []ref{}, []ref{one}, []product{}
-	var squares []product
-	for i, v := range b.vars {
-		if b.moves(v) {
-			sizes, excess = append(sizes, b.abs(moves[i])), append(excess, b.Mul(b.abs(moves[i]), b.Div(one, b.reach(i))))
-			slope := b.when(b.free[i], b.slopes[i])
-			squares, slopes = append(squares, product{moves[i], moves[i]}), append(slopes, product{slope, slope})
+// displace returns the assignments that move the starting point. There are none
+// where other starts are no help: a minimum on a corner is beyond this method,
+// and equations alone have no nearer solution.
+func (b *newton) displace() (assigns []Assign) {
+	if len(b.switches) > 0 || !b.costs() {
+		return nil
+	}
+	mirrored := b.less(zero, b.slot(b.layout.Offsets+len(b.vars)))
+	for i, u := range b.coordinatesOfPoint() {
+		if v := b.vars[i]; b.moves(v) && !v.unknown {
+			move := b.Select(mirrored, b.Sub(v.origin, u), b.Mul(v.sigma, b.slot(b.layout.Offsets+i)))
+			assigns = append(assigns, Assign{b.state.coordinates + i, b.clamp(b.Add(v.origin, move), v.low, v.high)})
 		}
 	}
-	length := b.dot(zero, squares)
-	minimum := b.Apply(program.Equal, b.Sum(b.negative...), b.Sum(b.positive...))
-	settled := b.all(minimum, b.all(b.unaltered...), b.lawful(b.point, b.multipliers),
-		b.atMost(length, b.Const(accuracy*accuracy)), b.atMost(b.dot(zero, slopes), b.Const(1e-12)))
-	// A step towards a saddle is not taken; the next one raises its pivots.
-	share := b.when(minimum, b.Div(one, b.largest(excess...)))
-	step := []Assign{
-		{bold, b.when(b.all(minimum, b.less(b.largest(sizes...), b.Const(0.1))), one)},
-		{b.layout.Verdict, b.when(settled, b.verdict(b.point, b.u, b.scales, b.atMost(b.Sum(b.negative...), zero)))},
-		{b.layout.Live, b.Select(settled, zero, b.when(b.finite(length), one))},
-	}
-	for i, v := range b.vars {
-		if b.moves(v) {
-			next := b.clamp(b.Add(b.u[i], b.Mul(b.Mul(share, b.scales[i]), moves[i])), v.low, v.high)
-			step = append(step, Assign{coordinates + i, next}, Assign{b.layout.Point + i, b.point.values[i]})
-		}
-	}
-	for j, now := range b.multipliers {
-		step = append(step, Assign{multipliers + j, b.Add(now, b.Mul(share, b.Sub(targets[j], now)))})
-	}
-	return b.assemble(append(start, Assign{bold, zero}), nil, step, 0, 40)
+	return assigns
+}
+
+// costs reports whether any distance is at stake.
+func (b *newton) costs() bool {
+	return slices.ContainsFunc(b.vars, func(v variable) bool { return v.inLaw && !v.unknown })
+}
+
+// state gives the slots that carry over from one step to the next.
+type state struct {
+	// anchors holds the last coordinates at which the laws were defined.
+	coordinates, anchors, multipliers int
+	// trust is how many times longer than it seems to need that a step may be; 0 before the first.
+	bold, trust int
+	// benched has a slot for each law that need not bind, nonzero while it sits out.
+	benched map[int]int
 }
 
 // newton builds one step. It measures each output in its scale: its sigma, or for an unknown, a share of its size.
@@ -78,6 +87,7 @@ type newton struct {
 	rowsOf   [][]int
 	outputOf []int
 	kkt      *matrix
+	state    state
 
 	u, multipliers []ref
 	// bold is the truth that the last step was short, so pivots are to be left alone.
@@ -116,17 +126,6 @@ func (b *newton) scaleOf(i int) ref {
 	return b.scale(unknownScale, b.largest(b.Select(b.less(zero, b.abs(v.start)), b.abs(v.start), one), b.abs(b.u[i])))
 }
 
-// reach is the longest move that output i may make in one step, in its scale.
-func (b *newton) reach(i int) ref {
-	if v := b.vars[i]; v.unknown || v.log {
-		if v.unknown {
-			return b.Const(2 / unknownScale)
-		}
-		return b.Div(b.Const(2), v.sigma)
-	}
-	return b.Const(math.Inf(1))
-}
-
 // linearise fills in the matrix of the optimality conditions, and finds the active sets.
 func (b *newton) linearise() {
 	values, lawsOf := make([]ref, len(b.vars)), make([][]int, len(b.vars))
@@ -137,7 +136,12 @@ func (b *newton) linearise() {
 	pulls := make([][]product, len(b.vars))
 	for j := range b.point.laws {
 		l := &b.point.laws[j]
-		b.activities, b.kkt.rows[j].tier = append(b.activities, b.activity(l, b.multipliers[j])), tier(l, len(b.Laws))
+		a := b.activity(l, b.multipliers[j])
+		if !l.exact() {
+			b.state.benched[j] = b.reserve(1)
+			a.active = b.all(a.active, b.atMost(b.slot(b.state.benched[j]), zero))
+		}
+		b.activities, b.kkt.rows[j].tier = append(b.activities, a), tier(l, len(b.Laws))
 		for _, d := range l.gradient {
 			lawsOf[d.Output] = append(lawsOf[d.Output], j)
 			pulls[d.Output] = append(pulls[d.Output], product{b.Mul(d.Value, b.scales[d.Output]), b.multipliers[j]})
@@ -158,8 +162,8 @@ func (b *newton) linearise() {
 			b.addOutput(i, lawsOf[i])
 		}
 	}
-	if !slices.ContainsFunc(b.vars, func(v variable) bool { return v.inLaw && !v.unknown }) {
-		return // no distance is at stake, so the multipliers end at zero
+	if !b.costs() {
+		return // the multipliers end at zero
 	}
 	for _, h := range b.curvature(b.point, b.multipliers) {
 		for _, r := range b.rowsOf[h.Row] {
@@ -207,13 +211,20 @@ func (b *newton) factorise() bool {
 			return b.invertLaw(k, pivot)
 		}
 		i := b.outputOf[k]
-		boldest, safest := b.Const(1e-5), b.Const(0.1)
-		if k != b.rowsOf[i][0] {
-			boldest, safest = b.Const(1e-10), b.Const(1e-10)
+		var used ref
+		if k == b.rowsOf[i][0] {
+			// A pivot too small to divide by is lowered, which can make a minimum look
+			// like a saddle and a step look longer, but never the reverse.
+			const tiny, safe = 1e-5, 0.1
+			lowered := b.Select(b.less(b.Const(tiny), b.abs(pivot)), pivot, b.Const(-tiny))
+			used = b.Select(b.bold, lowered, b.largest(b.Const(safe), b.abs(pivot)))
+			b.unaltered = append(b.unaltered, b.any(b.bold, b.less(b.Const(safe), pivot), b.not(b.free[i])))
+		} else {
+			tiny := b.Const(1e-10)
+			sound := b.less(tiny, b.Select(b.bold, b.abs(pivot), pivot))
+			used = b.Select(sound, pivot, b.largest(tiny, b.abs(pivot)))
+			b.unaltered = append(b.unaltered, b.any(sound, b.not(b.free[i])))
 		}
-		sound := b.any(b.less(safest, pivot), b.all(b.bold, b.less(boldest, b.abs(pivot))))
-		b.unaltered = append(b.unaltered, b.any(sound, b.not(b.free[i])))
-		used := b.Select(sound, pivot, b.largest(safest, b.abs(pivot)))
 		b.negative = append(b.negative, b.when(b.all(b.free[i], b.less(used, zero)), one))
 		return b.when(b.free[i], b.Div(one, used))
 	})
@@ -223,11 +234,16 @@ func (b *newton) factorise() bool {
 // other law repeated it, so that its multiplier grows until one of those lets go.
 func (b *newton) invertLaw(j int, pivot ref) ref {
 	gradient, active := b.point.laws[j].gradient, b.activities[j].active
-	whole := b.squaredNorm(gradient, func(i int) ref { return b.square(b.scales[i]) })
+	whole := b.steepness(j)
 	free := b.squaredNorm(gradient, func(i int) ref { return b.when(b.free[i], b.square(b.scales[i])) })
 	strong := b.less(b.scale(dependent, free), b.abs(pivot))
 	b.positive = append(b.positive, b.when(b.all(active, strong, b.less(zero, pivot)), one))
 	return b.when(b.all(active, b.less(zero, whole)), b.Div(one, b.Select(strong, pivot, b.Neg(whole))))
+}
+
+// steepness is the squared length of law j's gradient.
+func (b *newton) steepness(j int) ref {
+	return b.squaredNorm(b.point.laws[j].gradient, func(i int) ref { return b.square(b.scales[i]) })
 }
 
 // direction returns each output's move, in its scale, and each multiplier's new value.

@@ -46,6 +46,10 @@ type Layout struct {
 	Point int
 	// Live, Verdict and Distance are one slot each.
 	Live, Verdict, Distance int
+	// Offsets, which only Newton has, is a slot for each output: how far Displace
+	// moves it, in sigmas. If the one slot after those is positive, Displace
+	// instead takes the mirror image of Point in the prediction.
+	Offsets int
 	// Slots is the number of slots, the method's own included.
 	Slots int
 }
@@ -78,6 +82,9 @@ type Method struct {
 	Layout
 	Start, Blind, Step, Measure Stage
 	BlindSteps, MaxSteps        int
+	// Displace may follow Newton's Start, to try again from another point. It
+	// is empty if that would be no help.
+	Displace Stage
 }
 
 // Logarithmic reports whether output i is measured in its logarithm.
