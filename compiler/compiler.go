@@ -22,14 +22,43 @@ func Compile(filename string, src []byte) (*program.Program, error) {
 
 // CompileFS is Compile with the tables read from the given folder, such as an embedded one.
 func CompileFS(filename string, src []byte, tables fs.FS) (*program.Program, error) {
-	system, err := lang.Check(filename, src, tables)
+	system, err := build(filename, src, tables, lang.ToRun)
+	if err != nil {
+		return nil, err
+	}
+	return system.Program, nil
+}
+
+// Symbolic compiles a law file for typesetting, as [lang.ToShow] describes. It
+// fails if a constant is needed as a number, as in the filter of a sum.
+func Symbolic(filename string, src []byte) (*lang.System, error) {
+	return build(filename, src, os.DirFS(filepath.Dir(filename)), lang.ToShow)
+}
+
+func build(filename string, src []byte, tables fs.FS, mode lang.Mode) (*lang.System, error) {
+	system, err := lang.Check(filename, src, tables, mode)
 	if err != nil {
 		return nil, err
 	}
 	p := system.Program
-	b := &algebra{Graph: p.Graph}
-	low, d := newLowering(b), &differentiator{algebra: b, branches: map[program.Ref][]program.Partial{}}
-	var errs syntax.Errors
+	a := &algebra{Graph: p.Graph}
+	low := newLowering(a)
+	if mode == lang.ToShow { // so that they can be recognised in the derivatives
+		for i := range p.Lets {
+			p.Lets[i].Value = low.lower(p.Lets[i].Value)
+		}
+	}
+	if err := differentiate(system, low).Err(); err != nil {
+		return nil, err
+	}
+	p.Prune()
+	return system, nil
+}
+
+// differentiate completes the laws of a system, and adds their switches.
+func differentiate(system *lang.System, low *lowering) (errs syntax.Errors) {
+	p, d := system.Program, &differentiator{algebra: low.algebra, branches: map[ref][]program.Partial{}}
+	reported := map[syntax.Span]bool{}
 	for i := range p.Laws {
 		law, at := &p.Laws[i], system.Places[i]
 		law.Left, law.Right = low.lower(law.Left), low.lower(law.Right)
@@ -39,18 +68,16 @@ func CompileFS(filename string, src []byte, tables fs.FS) (*program.Program, err
 			p.Switches = append(p.Switches, program.Switch{Gap: d.function(s.gap), Strict: s.strict})
 		}
 		if d.exhausted() {
-			return nil, append(errs, system.File.Diagnose(at,
+			return append(errs, system.File.Diagnose(at,
 				fmt.Sprintf("the derivatives are too large: at the law %s they pass the limit of %d steps, or %d distinct operations", law.Label, maxWork, program.MaxNodes),
 				"a function of a long sum ties every pair of its terms: make the sum an unknown, with a law of its own"))
 		}
-		if len(law.Residual.Gradient) == 0 && len(errs) < syntax.MaxErrors && (i == 0 || len(errs) == 0 || system.Places[i-1] != at) {
-			errs = append(errs, system.File.Diagnose(at, fmt.Sprintf("the law %s does not vary with any output, so projection could do nothing about it", law.Label),
+		if len(law.Residual.Gradient) == 0 && len(errs) < syntax.MaxErrors && !reported[at] {
+			reported[at] = true
+			errs = append(errs, system.File.Diagnose(at,
+				fmt.Sprintf("the law %s does not vary with any output, so projection could do nothing about it", law.Label),
 				"its outputs cancel, or appear only in conditions"))
 		}
 	}
-	if err := errs.Err(); err != nil {
-		return nil, err
-	}
-	p.Prune()
-	return p, nil
+	return errs
 }

@@ -64,15 +64,32 @@ func (c *checker) evalName(e *syntax.Expr, in *scope) value {
 		return bound.value
 	}
 	if s := c.symbols[name]; s != nil {
-		return c.symbolValue(s, e.Span)
+		v := c.symbolValue(s, e.Span)
+		if s.keyword() == "const" && !v.dim.Dimensionless() {
+			return c.keepName(name, v)
+		}
+		return v
 	}
 	if k := findConstant(name); k != nil {
-		return c.measured(c.g.Const(k.value), c.unit(syntax.Word{Text: k.unit}))
+		return c.keepName(name, c.measured(c.g.Const(k.value), c.unit(syntax.Word{Text: k.unit})))
 	}
 	if member, ok := c.labels.byName[name]; ok {
 		return c.valueOf(member)
 	}
 	return c.unknownName(e, in)
+}
+
+// keepName returns the constant v, as a param if the system is to be shown.
+func (c *checker) keepName(name string, v value) value {
+	if !c.naming {
+		return v
+	}
+	if _, ok := c.named[name]; !ok {
+		x, _ := c.g.Constant(v.ref)
+		c.named[name] = c.g.Leaf(program.Param, len(c.Program.Params))
+		c.Program.Params = append(c.Program.Params, program.Parameter{Name: name, Unit: c.dimText(v), Value: x})
+	}
+	return value{kind: number, dim: v.dim, ref: c.named[name]}
 }
 
 func (c *checker) evalList(e *syntax.Expr, in *scope) value {

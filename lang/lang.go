@@ -33,11 +33,26 @@ type System struct {
 	Places []syntax.Span
 }
 
+// Mode says what a system is wanted for.
+type Mode int
+
+const (
+	// ToRun gives the program that package program describes.
+	ToRun Mode = iota
+	// ToShow gives one to typeset: its variables are in SI and have no tails, and
+	// a constant with a name and a unit is a param, so that it keeps its name.
+	ToShow
+)
+
 // checker holds the state of one call of Check.
 type checker struct {
 	System
 	g      *program.Graph
 	tables fs.FS
+	mode   Mode
+	// naming says that constants now keep their names.
+	naming bool
+	named  map[string]program.Ref
 
 	symbols map[string]*symbol
 	pieces  []*piece // in the file's order
@@ -63,13 +78,14 @@ type checker struct {
 }
 
 // Check reads a law file, whose tables are in the given folder. Its error is a [syntax.Errors].
-func Check(filename string, src []byte, tables fs.FS) (*System, error) {
+func Check(filename string, src []byte, tables fs.FS, mode Mode) (*System, error) {
 	file, errs := syntax.Parse(filename, src)
 	g := program.NewGraph()
 	name := strings.TrimSuffix(filepath.Base(filename), filepath.Ext(filename))
 	c := &checker{
 		System: System{Program: &program.Program{Name: syntax.Printable(name), Graph: g}, File: file},
-		g:      g, tables: tables, errs: errs, stopped: len(errs) >= syntax.MaxErrors,
+		g:      g, tables: tables, mode: mode, named: map[string]program.Ref{},
+		errs: errs, stopped: len(errs) >= syntax.MaxErrors,
 		inverses: map[inverseKey]inverse{}, missing: map[string]bool{}, symbols: map[string]*symbol{}, units: map[string]*unit{}, columns: map[string]syntax.Span{},
 		next: map[program.Ref]program.Ref{}, primes: map[program.Ref]program.Ref{}, reported: map[syntax.Span]bool{},
 	}
@@ -78,8 +94,11 @@ func Check(filename string, src []byte, tables fs.FS) (*System, error) {
 	c.each(c.addVariables, "input", "output", "state")
 	c.each(c.addVariables, "unknown")
 	c.each(c.define, "const", "param")
+	c.naming = mode == ToShow
 	c.each(c.addLets, "let")
-	c.each(c.addTails, "input", "output", "state", "unknown")
+	if mode == ToRun {
+		c.each(c.addTails, "input", "output", "state", "unknown")
+	}
 	lawsWhole := c.addLaws()
 	c.each(c.checkUnused, "fn")
 	c.checkNames()

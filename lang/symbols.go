@@ -215,7 +215,7 @@ func (c *checker) fixed(p *piece, name string, v value) value {
 	case c.expect(number, p.Value, v).kind == bad:
 		return value{}
 	}
-	u := v.written
+	u := c.leafUnit(v.written)
 	if u == nil {
 		u = c.unit(syntax.Word{Span: at, Text: v.dim.String()})
 	}

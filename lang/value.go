@@ -88,6 +88,14 @@ func (c *checker) unit(w syntax.Word) *unit {
 	return c.units[w.Text]
 }
 
+// leafUnit returns the unit of the leaf for something declared in u, which may be nil.
+func (c *checker) leafUnit(u *unit) *unit {
+	if u == nil || c.mode == ToRun {
+		return u
+	}
+	return &unit{units.Unit{Dim: u.Dim, Scale: 1}, u.Dim.String()}
+}
+
 // measured returns the quantity that is raw in the unit u.
 func (c *checker) measured(raw program.Ref, u *unit) value {
 	v := value{kind: number, dim: u.Dim, written: u, raw: raw}

@@ -17,7 +17,7 @@ func (c *checker) addVariables(p *piece) {
 		c.fail(p.Targets[len(p.Targets)-1].Span, p.Targets[len(p.Targets)-1].Text+" needs a unit",
 			"write it in brackets after the name, as in x [m/s], or [1] for a plain number")
 	} else {
-		p.unit = c.unit(*p.Unit)
+		p.unit = c.leafUnit(c.unit(*p.Unit))
 	}
 	prog := c.Program
 	p.firstInput, p.firstOutput = len(prog.Inputs), len(prog.Outputs)
