@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/pclc/pclc/compiler"
+	"github.com/pclc/pclc/compiler/emit/latex"
 	"github.com/pclc/pclc/runtime/program"
 )
 
@@ -17,11 +19,11 @@ func init() {
 		summary: "Differentiate the laws, and write them compiled or as source code",
 		detail: "A .lawc file holds the laws, their tables and their derivatives. Every command takes it in place of the\n" +
 			"law file, with any subset of its laws and any values of its params.",
-		example: "pclc compile plasma.law -o plasma.lawc",
+		example: "pclc compile plasma.law -o plasma.lawc\npclc compile plasma.law --emit latex -o laws.tex",
 		setup: func(flags *pflag.FlagSet) runFunc {
 			var c compileFlags
 			flags.StringVarP(&c.out, "output", "o", "", "write to `FILE` (default: NAME.lawc here for NAME.law; source code to standard output)")
-			choiceVar(flags, &c.emit, "emit", "what to write", "lawc")
+			choiceVar(flags, &c.emit, "emit", "what to write", "lawc", "latex")
 			return c.run
 		},
 	})
@@ -31,7 +33,11 @@ type compileFlags struct{ out, emit string }
 
 func (c *compileFlags) run(e *env, args []string) error {
 	path := args[0]
-	prog, err := e.loadLaw(path)
+	src, err := e.readFile(path)
+	if err != nil {
+		return err
+	}
+	prog, err := lawFrom(path, src)
 	if err != nil {
 		return err
 	}
@@ -41,10 +47,16 @@ func (c *compileFlags) run(e *env, args []string) error {
 			c.out = prog.Name + compiledExtension
 		}
 	}
-	if sameFile(path, c.out) && filepath.Ext(path) != compiledExtension {
-		return usagef("-o names the law file itself, whose text would be lost")
+	if sameFile(path, c.out) && (!program.IsFile(src) || c.emit != "lawc") {
+		return usagef("-o names the law file itself, which would be lost")
 	}
-	if err := e.outputBytes(c.out, prog.Encode()); err != nil {
+	switch c.emit {
+	case "lawc":
+		err = e.outputBytes(c.out, prog.Encode())
+	case "latex":
+		err = e.outputBytes(c.out, typeset(path, src, prog))
+	}
+	if err != nil {
 		return err
 	}
 	e.notef("%s: %s\n%s", prog.Name, census(prog), describeLaws(prog))
@@ -52,6 +64,16 @@ func (c *compileFlags) run(e *env, args []string) error {
 		e.notef("wrote %s", c.out)
 	}
 	return nil
+}
+
+// typeset shows the laws as written if it can, and else as compiled.
+func typeset(path string, src []byte, prog *program.Program) []byte {
+	if !program.IsFile(src) {
+		if system, err := compiler.Symbolic(displayName(path), src); err == nil {
+			return latex.Write(system.Program, system.File)
+		}
+	}
+	return latex.Write(prog, nil)
 }
 
 func sameFile(a, b string) bool {
