@@ -3,6 +3,7 @@ package train
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 )
 
 // Data holds true rows, row-major and in declared units.
@@ -31,6 +32,11 @@ func (d Data) Pick(rows []int) Data {
 		picked.Outputs = append(picked.Outputs, row.Outputs...)
 	}
 	return picked
+}
+
+// join returns the rows of a and then of b.
+func join(a, b Data) Data {
+	return Data{a.Rows + b.Rows, slices.Concat(a.Inputs, b.Inputs), slices.Concat(a.Outputs, b.Outputs)}
 }
 
 // Shuffle returns a copy of d with its rows in a random order.

@@ -51,16 +51,22 @@ func shape(v program.Variable, c []float64, log bool) model.Feature {
 
 // minMax returns the unscaled feature f, scaled so that column c of d spans [-1, 1].
 func minMax(f model.Feature, c []float64, d Data) model.Feature {
-	lo, hi := math.Inf(1), math.Inf(-1)
-	for i, v := range c {
-		z := f.Apply(v, d.Slice(i, i+1).Inputs)
-		lo, hi = min(lo, z), max(hi, z)
-	}
+	levels := levelsOf(f, c, d)
+	lo, hi := slices.Min(levels), slices.Max(levels)
 	f.Center, f.Scale = lo/2+hi/2, hi/2-lo/2
 	if f.Scale == 0 {
 		f.Scale = max(math.Abs(f.Center), 1)
 	}
 	return f
+}
+
+// levelsOf applies f to column c of d.
+func levelsOf(f model.Feature, c []float64, d Data) []float64 {
+	levels, in := make([]float64, len(c)), len(d.Inputs)/d.Rows
+	for i, v := range c {
+		levels[i] = f.Apply(v, d.Inputs[i*in:])
+	}
+	return levels
 }
 
 func column(rows []float64, width, j int) []float64 {

@@ -6,6 +6,7 @@ package train
 import (
 	"time"
 
+	"github.com/pclc/pclc/runtime/internal/score"
 	"github.com/pclc/pclc/runtime/model"
 )
 
@@ -76,11 +77,19 @@ type Result struct {
 	Members []Member
 	// Candidates are the families that were compared, if there was a choice.
 	Candidates []Candidate
+	// Validation holds the rows that were set aside to judge the model, and
+	// Predicted the predictions for them that were made without them.
+	Validation Data
+	Predicted  []float64
+	// Error is the mean scaled error in validation, before projection.
+	Error float64
 	// Scaling holds the model's features.
 	Scaling *model.Scaling
 	// Test holds the rows that the paper's recipe set aside and never used.
 	Test    Data
 	Elapsed time.Duration
+
+	scales score.Scales
 }
 
 // Member is one trained model.
@@ -105,4 +114,6 @@ type Loss struct {
 type Candidate struct {
 	Family Family  `json:"family"`
 	Error  float64 `json:"error"`
+	// Rows is the number of rows that it was judged on: fewer if it fell far behind.
+	Rows int `json:"rows"`
 }

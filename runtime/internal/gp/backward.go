@@ -48,6 +48,7 @@ func (m *Map) toSquares(by Matrix, p *Points) (byShape simd.Polynomial) {
 		}
 	}
 	squares, decays := make([]float64, by.Stride), make([]float64, by.Stride)
+	c0, c1, c2, c3, c4 := slope[0], slope[1], slope[2], slope[3], slope[4]
 	var m2, m3, m4, m5 float64 // every order has the same first two coefficients
 	for i := range by.Rows {
 		from := i &^ (simd.Lanes - 1)
@@ -58,7 +59,7 @@ func (m *Map) toSquares(by Matrix, p *Points) (byShape simd.Polynomial) {
 		for j := i + 1; j < len(row); j++ {
 			square, w := math.Abs(squares[j]), row[j]*decays[j]
 			s := math.Sqrt(square)
-			row[j] = w * slope.At(s)
+			row[j] = w * (c0 + s*c1 + square*(c2+s*c3+square*c4))
 			w *= square
 			m2, m3, m4, m5 = m2+w, m3+w*s, m4+w*square, m5+w*s*square
 		}

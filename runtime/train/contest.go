@@ -1,0 +1,123 @@
+package train
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/pclc/pclc/runtime/internal/gp"
+)
+
+const (
+	// exact is a scaled error that no other family could usefully improve on.
+	exact = 1e-9
+	// margin is how much better a family must validate than a simpler one.
+	margin = 1.03
+	// behind is how much worse than the leader a network may be and still go on to the next fold.
+	behind = 1.2
+)
+
+// contest compares families on rows that they have not seen.
+type contest struct {
+	*trainer
+	data Data
+	// entries come simplest first.
+	entries []*entry
+	// held has the validation rows of the folds so far.
+	held Data
+}
+
+// entry is a family in a contest.
+type entry struct {
+	Candidate
+	// job and fitted are those of the first fold.
+	job    job
+	fitted fitted
+	// predicted has the predictions for the rows that it was judged on.
+	predicted []float64
+}
+
+// run returns the winner among the families that the options allow.
+func (c *contest) run(ctx context.Context, folds []fold) (*entry, error) {
+	rounds := [][]Family{{Linear}, {GP, MLP}}
+	if c.Family != Auto {
+		rounds = [][]Family{{c.Family}}
+	}
+	for _, families := range rounds {
+		scaling, err := c.scaling(ctx, families[0], c.data)
+		if err != nil {
+			return nil, err
+		}
+		var running []*entry
+		for _, family := range families {
+			running = append(running, &entry{Candidate: Candidate{Family: family}, job: job{family: family, scaling: scaling}})
+		}
+		c.entries, c.held = append(c.entries, running...), Data{}
+		for _, f := range folds {
+			if err := c.judge(ctx, running, f); err != nil {
+				return nil, err
+			}
+			// Of the families, only a network is as slow to fit to few rows as to many.
+			running = slices.DeleteFunc(running, func(e *entry) bool { return e.Family == MLP && e.Error > behind*c.leader().Error })
+		}
+		if c.leader().Error < exact {
+			break
+		}
+	}
+	return c.leader(), nil
+}
+
+// judge fits the running entries to a fold, and scores every entry that has predicted its rows.
+func (c *contest) judge(ctx context.Context, running []*entry, f fold) error {
+	var jobs []job
+	for _, e := range running {
+		j := e.job
+		if j.fold = f; j.family == GP { // to fit more rows takes long, and is left until a process has won
+			j.training = f.training.Slice(0, min(f.training.Rows, gp.MaxCentres))
+		}
+		jobs = append(jobs, j)
+	}
+	results, err := c.fitAll(ctx, "validating", jobs)
+	if err != nil {
+		return err
+	}
+	for i, e := range running {
+		predicted, err := predict(results[i].Model, f.validation)
+		if err != nil {
+			return err
+		}
+		if e.predicted == nil {
+			e.job, e.fitted = jobs[i], results[i]
+		}
+		e.predicted = append(e.predicted, predicted...)
+	}
+	c.held = join(c.held, f.validation)
+	for _, e := range c.entries {
+		if n := len(c.held.Outputs); len(e.predicted) >= n {
+			e.Rows = c.held.Rows
+			_, e.Error = scaledErrors(c.scales, c.held, e.predicted[:n])
+		}
+	}
+	return nil
+}
+
+// leader returns the best entry of those judged on all the rows so far.
+func (c *contest) leader() *entry {
+	best := c.entries[0]
+	for _, e := range c.entries {
+		if e.Rows == c.held.Rows && e.Error*margin < best.Error {
+			best = e
+		}
+	}
+	return best
+}
+
+// candidates lists the entries whose predictions were finite.
+func (c *contest) candidates() (list []Candidate) {
+	for _, e := range c.entries {
+		if !math.IsInf(e.Error, 0) {
+			list = append(list, e.Candidate)
+		}
+	}
+	return list
+}

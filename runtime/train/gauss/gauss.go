@@ -1,0 +1,132 @@
+// Package gauss fits Gaussian processes to standardised features, by maximising
+// the marginal likelihood as in Rasmussen and Williams, "Gaussian Processes for
+// Machine Learning" (2006), chapter 5. The same seed gives the same bits at any number of threads.
+package gauss
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/pclc/pclc/runtime/internal/gp"
+)
+
+// Config says how to fit.
+type Config struct {
+	Seed    uint64
+	Threads int
+	// Start, if not nil, is a process fitted to much the same data, whose kernels need only be refined.
+	Start *gp.Process
+	// LeaveOut asks for leave-one-out predictions, which take as long as the weights do.
+	LeaveOut bool
+	// Progress, if not nil, is told the share of the work that is done.
+	Progress func(done float64)
+}
+
+const (
+	// learningRows is the most rows from which kernels are learnt.
+	learningRows = 2000
+	// blockRows is the most rows in a block of the likelihood.
+	blockRows = 320
+	// mostHidden is the most hidden units in a kernel.
+	mostHidden = 24
+	// mostWarped is the most inputs for which a kernel gets hidden units.
+	mostWarped = 12
+)
+
+// Fit returns a process for d and, if asked, its predictions for d's first rows, each made without that row.
+func Fit(ctx context.Context, d Data, c Config) (*gp.Process, []float64, error) {
+	var parts []*gp.Part
+	if c.Start == nil {
+		parts = group(ctx, d, c.Threads)
+	} else {
+		for _, part := range c.Start.Parts {
+			parts = append(parts, &gp.Part{Kernel: part.Kernel, Outputs: part.Outputs})
+		}
+	}
+	rng, sample := rand.New(rand.NewPCG(c.Seed, 0x6761757373)), d.slice(0, learningRows)
+	for i, part := range parts {
+		trials := 0
+		tune := func(k gp.Kernel, blocks []Data, most int) (gp.Kernel, float64) {
+			return newLikelihood(blocks, part.Outputs, c.Threads).tune(ctx, k, most, func() {
+				if trials++; c.Progress != nil {
+					c.Progress((float64(i) + min(float64(trials)/250, 1)) / float64(len(parts)))
+				}
+			})
+		}
+		blocks := sample.blocks(&part.Kernel, blockRows)
+		if c.Start != nil {
+			part.Kernel, _ = tune(part.Kernel, blocks, 60)
+			continue
+		}
+		plain, loss := tune(part.Kernel, blocks, 40)
+		part.Kernel = withoutIdleInputs(plain)
+		if hidden := min(mostHidden, sample.Rows/10); hidden > 0 && len(part.Kernel.Inputs) <= mostWarped {
+			warped, lower := tune(withHidden(part.Kernel, hidden, rng), blocks, 200)
+			if lower < loss-0.03 {
+				part.Kernel = warped
+			}
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	return condition(ctx, d, parts, c)
+}
+
+// withoutIdleInputs drops from a plain kernel that has too many inputs to warp
+// those whose lengths are a hundred times the shortest.
+func withoutIdleInputs(k gp.Kernel) gp.Kernel {
+	if len(k.Inputs) <= mostWarped {
+		return k
+	}
+	p, least := k.Split(k.Params), slices.Max(k.Split(k.Params).Rate)-math.Log(100)
+	lean := gp.Kernel{Params: slices.Concat(p.Noise, p.Rough)}
+	for i, input := range k.Inputs {
+		if p.Rate[i] > least {
+			lean.Inputs = append(lean.Inputs, input)
+		}
+	}
+	for _, part := range [][]float64{p.Rate, p.Bend, p.NoiseSlope} {
+		for i, v := range part {
+			if p.Rate[i] > least {
+				lean.Params = append(lean.Params, v)
+			}
+		}
+	}
+	return lean
+}
+
+// Probe returns the predictions of a quickly fitted process for d's first rows,
+// each made without that row. They show which features suit the data.
+func Probe(ctx context.Context, d Data) ([]float64, error) {
+	in, out := d.widths()
+	d = d.slice(0, sampleRows+2*in)
+	inputs, outputs := varying(d.X, in), varying(d.Y, out)
+	best := make([]float64, len(d.Y))
+	if inputs == nil || outputs == nil {
+		return best, nil
+	}
+	k, _ := newLikelihood([]Data{d}, outputs, 1).tune(ctx, plainKernel(inputs), 30, func() {})
+	// The outputs differ in their noise, so each takes the best of several levels.
+	least := slices.Repeat([]float64{math.Inf(1)}, out)
+	for _, noise := range []float64{k.Params[0], -24, -18, -12, -6, 0} {
+		k.Params[0] = noise
+		left := make([]float64, len(d.Y))
+		if conditionExactly(d, &gp.Part{Kernel: k, Outputs: outputs}, left) != nil {
+			continue
+		}
+		for _, j := range outputs {
+			sum := 0.0
+			for at := j; at < len(left); at += out {
+				sum += math.Abs(left[at] - d.Y[at])
+			}
+			for at := j; at < len(left) && sum < least[j]; at += out {
+				best[at] = left[at]
+			}
+			least[j] = min(least[j], sum)
+		}
+	}
+	return best, ctx.Err()
+}

@@ -1,0 +1,102 @@
+package gauss
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/optimize"
+
+	"github.com/pclc/pclc/runtime/internal/gp"
+)
+
+// plainKernel returns the kernel from which learning starts.
+func plainKernel(inputs []int) gp.Kernel {
+	k := gp.Kernel{Inputs: inputs}
+	k.Params, _ = prior(&k)
+	return k
+}
+
+// prior returns the mean and the standard deviation of each parameter of a
+// kernel like k, before any data are seen. Inputs are standardised.
+func prior(k *gp.Kernel) (mean, deviation []float64) {
+	mean, deviation = make([]float64, k.Size()), make([]float64, k.Size())
+	m, s := k.Split(mean), k.Split(deviation)
+	set := func(part []float64, v float64) { floats.AddConst(v, part) }
+	set(m.Noise, -10)
+	set(m.Rough, -3)
+	set(m.Rate, -math.Log(float64(len(k.Inputs)))/2)
+	set(s.Noise, 10)
+	set(s.Rough, 5)
+	set(s.Rate, 2)
+	set(s.Bend, 0.3)
+	set(s.NoiseSlope, 0.5)
+	set(s.Shear, 0.5)
+	set(s.Enter, 0.4)
+	set(s.Bias, 1.5)
+	set(s.Leave, 0.7)
+	return mean, deviation
+}
+
+// withHidden returns a plain kernel with hidden units added, which do nothing yet.
+func withHidden(plain gp.Kernel, hidden int, rng *rand.Rand) gp.Kernel {
+	k := gp.Kernel{Inputs: plain.Inputs, Hidden: hidden}
+	k.Params = make([]float64, k.Size())
+	copy(k.Params, plain.Params)
+	p := k.Split(k.Params)
+	for i := range p.Enter {
+		p.Enter[i] = 0.5 * rng.NormFloat64() / math.Sqrt(float64(len(k.Inputs)))
+	}
+	for i := range p.Bias {
+		p.Bias[i] = 0.7 * rng.NormFloat64()
+	}
+	return k
+}
+
+// tune returns a kernel of higher posterior density than start, after at most
+// that many trials, and its loss with the prior's part.
+func (l *likelihood) tune(ctx context.Context, start gp.Kernel, trials int, tried func()) (gp.Kernel, float64) {
+	mean, deviation := prior(&start)
+	// Outputs of one system say much the same things, so they count as fewer than they are.
+	evidence := float64(l.rows) * math.Pow(float64(l.outputs), 0.25)
+	trial, best, least := start, start, math.Inf(1)
+	trial.Params, best.Params = slices.Clone(start.Params), slices.Clone(start.Params)
+
+	// The optimiser's variables are in units of the prior's deviations.
+	at, grad, loss := make([]float64, len(mean)), make([]float64, len(mean)), 0.0
+	var last []float64
+	evaluate := func(v []float64) float64 {
+		if slices.Equal(v, last) {
+			return loss
+		}
+		last = append(last[:0], v...)
+		floats.Add(floats.MulTo(trial.Params, v, deviation), mean)
+		loss = l.gradient(grad, &trial)
+		floats.Mul(grad, deviation)
+		for i, u := range v {
+			loss += u * u / 2 / evidence
+			grad[i] += u / evidence
+		}
+		if math.IsInf(loss, 0) || math.IsNaN(loss) || floats.HasNaN(grad) {
+			loss = 100 // far above any usable kernel's, so that the line search turns back
+			clear(grad)
+		} else if loss < least {
+			least = loss
+			copy(best.Params, trial.Params)
+		}
+		tried()
+		return loss
+	}
+	floats.Div(floats.SubTo(at, start.Params, mean), deviation)
+	problem := optimize.Problem{
+		Func:   evaluate,
+		Grad:   func(dst, v []float64) { evaluate(v); copy(dst, grad) },
+		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
+	}
+	settings := &optimize.Settings{FuncEvaluations: trials, Converger: &optimize.FunctionConverge{Absolute: 1e-3, Iterations: 10}}
+	// A search that ends in the likelihood's rounding noise has still found its best point.
+	_, _ = optimize.Minimize(problem, at, settings, &optimize.LBFGS{Store: 60, Linesearcher: &optimize.MoreThuente{DecreaseFactor: 1e-4}})
+	return best, least
+}
