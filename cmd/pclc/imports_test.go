@@ -13,7 +13,7 @@ import (
 // importRules say what a package must not depend on, even through others. Tests are free of them.
 var importRules = []struct{ rule, packages, forbidden string }{
 	{"the runtime works without the law's text", `^runtime/`, `^(lang$|lang/syntax|compiler)|/participle`},
-	{"units and spelling are leaves", `^lang/(units|spell)$`, `^(lang$|lang/syntax|compiler|runtime)`},
+	{"units and spelling are leaves", `^lang/(units|spell)$`, `^(lang$|lang/syntax|compiler|runtime/)`},
 	{"the language knows nothing of the compiler", `^lang`, `^compiler`},
 	{"only commands know particular systems", `^(lang|compiler|runtime)`, `^systems`},
 	{"nothing imports a command", `^(lang|compiler|runtime|systems)`, `^cmd`},

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -41,33 +42,33 @@ func doubt(column, cell string) string {
 }
 
 // findDecimalMark tells the mark from the variables' values in the first rows.
-// It is an error if they have doubtful commas, and nothing that settles them.
+// It is an error if some of them are doubtful, and nothing settles them.
 func findDecimalMark(rows []line, d delimiter, l *layout) (decimalMark, error) {
-	var points, commas int
-	var doubtful error
+	var seen [number.DoubtfulComma + 1]int
+	var doubts [len(seen)]error
+	commasElsewhere := false
 	for _, row := range rows {
-		if row.commented || !row.mayHaveComma(d) && (points > commas || len(row.text) == 0) {
+		if row.commented || !row.mayHaveComma(d) && seen[number.Point] > seen[number.Comma] {
 			continue
 		}
 		for c, cell := range d.split(row.text) {
+			form := formOf(cell)
 			if c >= len(l.slots) || l.slots[c] < 0 {
-				continue
-			}
-			switch _, form := number.Parse([]byte(cell)); {
-			case form == number.Point:
-				points++
-			case form == number.Comma:
-				commas++
-			case form == number.DoubtfulComma && doubtful == nil:
-				doubtful = fmt.Errorf("%s: %s", l.place(row.number), doubt(l.columns[c].Name, cell))
+				commasElsewhere = commasElsewhere || form == number.Comma
+			} else if seen[form]++; seen[form] == 1 && form >= number.DoubtfulPoint {
+				doubts[form] = fmt.Errorf("%s: %s", l.place(row.number), doubt(l.columns[c].Name, cell))
 			}
 		}
 	}
+	point := decimalMark{mark: '.'}
 	switch {
-	case commas > points:
+	case seen[number.Comma] > seen[number.Point]:
 		return decimalMark{mark: ','}, nil
-	case points > 0:
-		doubtful = nil
+	case seen[number.Point] > 0:
+		return point, nil
+	case d == ';' && (seen[number.Whole] > 0 || commasElsewhere):
+		// Where semicolons are usual, 950 is followed by 1.200.
+		return point, cmp.Or(doubts[number.DoubtfulComma], doubts[number.DoubtfulPoint])
 	}
-	return decimalMark{mark: '.'}, doubtful
+	return point, doubts[number.DoubtfulComma]
 }

@@ -169,10 +169,10 @@ func brackets(text string) int {
 	return strings.Count(text, "[") + strings.Count(text, "(") - strings.Count(text, "]") - strings.Count(text, ")")
 }
 
-// uncomment returns a line without its comment marker, if it starts with one.
+// uncomment returns a line without its comment marker, if it starts with one. A Markdown fence counts as one.
 func uncomment(line []byte) ([]byte, bool) {
 	text := bytes.TrimLeft(line, " \t")
-	if len(text) < 2 || text[0] != '#' && text[0] != '%' && text[0] != '!' && string(text[:2]) != "//" {
+	if len(text) < 2 || strings.IndexByte("#%!`", text[0]) < 0 && string(text[:2]) != "//" {
 		return line, false
 	}
 	return bytes.TrimLeft(bytes.TrimLeft(text, string(text[:1])), " "), true
