@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pclc/pclc/lang/units"
+	"github.com/pclc/pclc/runtime/table/internal/number"
 )
 
 // Block is some consecutive rows of a table. It is reused once the function that was given it returns.
@@ -37,10 +38,11 @@ type Block struct {
 	packed  []byte
 	// out is the encoded result.
 	out         []byte
+	decimals    []number.Decimal
 	done, total int64
 }
 
-type span struct{ start, end uint32 }
+type span = number.Span
 
 // Fault is a cell that is no number, or a row whose cells do not line up with the header.
 type Fault struct {

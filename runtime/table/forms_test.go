@@ -69,8 +69,9 @@ var forms = map[string]string{
 	"header again":      strings.Replace(clean, "3,", "P,T,x\n3,", 1),
 }
 
+// same takes NaN and the infinities alike as missing.
 func same(a, b []float64) bool {
-	return slices.EqualFunc(a, b, func(x, y float64) bool { return x == y || math.IsNaN(x) && math.IsNaN(y) })
+	return slices.EqualFunc(a, b, func(x, y float64) bool { return x == y || math.IsNaN(x-x) && math.IsNaN(y-y) })
 }
 
 func file(t testing.TB, name string) string {

@@ -3,7 +3,6 @@ package table
 import (
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/pclc/pclc/lang/units"
@@ -114,45 +113,4 @@ func newResult(l *layout, job *Job) *result {
 		r.columns, r.scales, taken[column.Name] = append(r.columns, column), append(r.scales, scale), true
 	}
 	return r
-}
-
-// encode appends a processed block's rows.
-func (r *result) encode(out []byte, e encoding, b *Block) []byte {
-	width, in, outs := len(r.slots), len(r.want.Inputs), len(r.want.Outputs)
-	out = slices.Grow(out, len(b.text))
-	for row := range b.Rows {
-		start := len(out)
-		written, outputs := b.written[row*(in+outs):][:in+outs], b.Outputs[row*outs:][:outs]
-		for c, cell := range b.cells[row*width:][:width] {
-			slot := r.slots[c]
-			if slot < 0 {
-				out = appendText(out, e, b.text[cell.start:cell.end])
-				continue
-			}
-			v := written[slot]
-			if slot >= in && (len(r.converted) == 0 || r.found[slot].toDeclared == units.Identity) && outputs[slot-in] != v {
-				v, cell = outputs[slot-in], span{}
-			}
-			switch {
-			case cell.start == cell.end || e == packed:
-				out = e.appendNumber(out, v)
-			case math.IsNaN(v):
-				out = appendText(out, e, b.text[cell.start:cell.end])
-			default:
-				out = append(append(out, b.text[cell.start:cell.end]...), byte(e))
-			}
-		}
-		for _, slot := range r.appended {
-			out = e.appendNumber(out, outputs[slot-in])
-		}
-		for i := range r.job.Extra {
-			if r.job.Extra[i].Text {
-				out = appendText(out, e, b.Texts[i][row])
-			} else {
-				out = e.appendNumber(out, b.Numbers[i][row]/r.scales[i])
-			}
-		}
-		out = e.endRow(out, start)
-	}
-	return out
 }

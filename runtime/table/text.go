@@ -23,7 +23,7 @@ func openText(f *File, r *bufio.Reader, size int64, m *matcher) (source, *layout
 }
 
 func (s *textSource) fetch(b *Block, rows int) error {
-	b.text, b.records, b.lines = b.text[:0], b.records[:0], b.lines[:0]
+	b.text, b.records, b.lines = resize(b.text, number.Padding), b.records[:0], b.lines[:0]
 	for len(b.records) < rows && len(b.text) < mostBlockText {
 		record, lines, err := s.peek(s.delimiter, 0)
 		if err == io.EOF && len(b.records) > 0 {
@@ -33,7 +33,7 @@ func (s *textSource) fetch(b *Block, rows int) error {
 		}
 		start := len(b.text)
 		b.text = append(b.text, record...)
-		b.records, b.lines = append(b.records, span{uint32(start), uint32(len(b.text))}), append(b.lines, s.line)
+		b.records, b.lines = append(b.records, span{Start: uint32(start), End: uint32(len(b.text))}), append(b.lines, s.line)
 		s.take(len(record), lines)
 	}
 	b.text = append(b.text, make([]byte, number.Padding)...)
@@ -56,52 +56,30 @@ func (s *textSource) decode(b *Block) {
 
 // decodeRow reports whether a record is a row, rather than a blank line, a comment or the header again.
 func (s *textSource) decodeRow(b *Block, row int, record span) bool {
-	l, d, point := b.layout, s.delimiter, b.layout.decimal.fast(s.delimiter)
+	l, d := b.layout, s.delimiter
 	cells, written := b.cells[row*len(l.slots):][:len(l.slots)], b.written[row*len(l.found):][:len(l.found)]
-	text, i, last := b.text, int(record.start), int(record.end)-1
+	text, last := b.text, int(record.End)-1
+	cursor := number.Cursor{Text: text, At: int(record.Start), Delimiter: byte(d), Point: l.decimal.fast(d)}
+	_, commented := uncomment(text[record.Start:record.End])
 
-	// Most rows are plain numbers throughout.
-	c := 0
-	for ; c < len(cells) && i <= last; c++ {
-		slot := l.slots[c]
-		if slot < 0 {
-			break
-		}
-		i = d.skip(text, i)
-		v, n := number.Scan(text[i:], point)
-		end := i + n
-		next := end
-		if text[end] == '\r' {
-			next++
-		}
-		if n == 0 || text[end] != byte(d) && next != last || point != '.' {
-			break
-		}
-		written[slot], cells[c], i = v, span{uint32(i), uint32(end)}, next+1
-	}
-	if c == len(cells) && i > last {
-		return true
-	}
-
-	_, commented := uncomment(text[record.start:record.end])
-	numbers, filled, repeats := c, c, 0
-	surplus := 0
-	for ; i <= last; c++ {
-		if i = d.skip(text, i); d == blanks && i == last {
-			break
-		}
+	// Of the c cells so far, some are filled, some are variables' numbers, and some repeat the header.
+	var c, filled, numbers, repeats, surplus int
+	for ; cursor.At <= last; c++ {
 		if c < len(cells) && l.slots[c] >= 0 {
-			if v, n := number.Scan(text[i:], point); n > 0 && (text[i+n] == byte(d) || i+n == last) {
-				written[l.slots[c]], cells[c] = v, span{uint32(i), uint32(i + n)}
-				if point != '.' {
-					cells[c] = span{}
-				}
-				numbers, filled, i = numbers+1, filled+1, i+n+1
-				continue
+			n := cursor.Cells(l.slots[c:], written, cells[c:])
+			if cursor.Point != '.' {
+				clear(cells[c : c+n])
+			}
+			if c, filled, numbers = c+n, filled+n, numbers+n; cursor.At > last {
+				break
 			}
 		}
+		i := d.skip(text, cursor.At)
+		if d == blanks && i == last {
+			break
+		}
 		start, end, next, quoted := d.cell(text[:last+1], i)
-		i = next + 1
+		cursor.At = next + 1
 		cell := bytes.TrimSpace(text[start:end])
 		if len(cell) > 0 || quoted && next == last {
 			filled++
@@ -114,7 +92,7 @@ func (s *textSource) decodeRow(b *Block, row int, record span) bool {
 			}
 			continue
 		}
-		cells[c] = span{uint32(start), uint32(end)}
+		cells[c] = span{Start: uint32(start), End: uint32(end)}
 		if l.slots[c] >= 0 {
 			if b.readCell(row, c) {
 				numbers++
@@ -150,7 +128,7 @@ func (s *textSource) decodeRow(b *Block, row int, record span) bool {
 // isRowDespiteMarker tells a full row that starts with #N/A, or with a label such as #12, from a comment.
 func isRowDespiteMarker(b *Block, row, numbers int) bool {
 	cell := b.cells[row*len(b.layout.slots)]
-	first := b.text[cell.start:cell.end]
+	first := b.text[cell.Start:cell.End]
 	if _, form := number.Parse(first); form == number.Missing {
 		return true
 	}
@@ -171,7 +149,7 @@ func (l *layout) matched() (n int) {
 func (b *Block) readCell(row, column int) bool {
 	l, decimal := b.layout, b.layout.decimal
 	cell, written := &b.cells[row*len(l.slots)+column], &b.written[row*len(l.found)+l.slots[column]]
-	text := b.text[cell.start:cell.end]
+	text := b.text[cell.Start:cell.End]
 	if v, n := number.Scan(text, '.'); n == len(text) && n > 0 && decimal.mark != ',' {
 		*written = v
 		return true

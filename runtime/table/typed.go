@@ -56,7 +56,7 @@ func (b *Block) reserveNumbered(read int64, rows int) {
 // setText gives a cell the text that has been appended to the block's.
 func (b *Block) setText(row, column int, longer []byte) {
 	l := b.layout
-	b.cells[row*len(l.slots)+column], b.text = span{uint32(len(b.text)), uint32(len(longer))}, longer
+	b.cells[row*len(l.slots)+column], b.text = span{Start: uint32(len(b.text)), End: uint32(len(longer))}, longer
 	if slot := l.slots[column]; slot >= 0 {
 		b.written[row*len(l.found)+slot] = math.NaN()
 	}
@@ -70,7 +70,7 @@ func (b *Block) readTexts() {
 	slots := b.layout.slots
 	for row := range b.Rows {
 		for c, cell := range b.cells[row*len(slots):][:len(slots)] {
-			if slots[c] >= 0 && cell.end > cell.start {
+			if slots[c] >= 0 && cell.End > cell.Start {
 				b.readCell(row, c)
 			}
 		}

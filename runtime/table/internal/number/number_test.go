@@ -14,8 +14,17 @@ func checkAppend(t testing.TB, v float64) {
 	if size := math.Abs(v); size == 0 || size >= 1e-4 && size < 1e16 {
 		format = 'f'
 	}
-	if got, want := string(Append([]byte("x"), v)), "x"+strconv.FormatFloat(v, format, -1, 64); got != want {
-		t.Fatalf("Append(%b) = %s, want %s", v, got, want)
+	want := strconv.FormatFloat(v, format, -1, 64)
+	if got := string(Append([]byte("x"), v)); got != "x"+want {
+		t.Fatalf("Append(%b) = %s, want x%s", v, got, want)
+	}
+	values, lane := []float64{1.5, 0, -3e100, 7e-9}, math.Float64bits(v)>>1%4
+	values[lane] = v
+	var decimals [4]Decimal
+	var room [Room]byte
+	Decimals(decimals[:], values)
+	if got := string(room[:decimals[lane].Put(&room, v)]); got != want {
+		t.Fatalf("in bulk, %b is %s, want %s", v, got, want)
 	}
 }
 
@@ -25,6 +34,18 @@ func checkScan(t testing.TB, text, number string) {
 	want, _ := strconv.ParseFloat(number, 64)
 	if got, n := Scan([]byte(text), '.'); n != len(number) || math.Float64bits(got) != math.Float64bits(want) {
 		t.Fatalf("Scan(%q) = %v, %d; want %v, %d", text, got, n, want, len(number))
+	}
+	padding := strings.Repeat("7", Padding)
+	c := Cursor{Text: []byte(padding + " 5," + text + "\r\n" + padding), At: Padding, Delimiter: ',', Point: '.'}
+	values, spans := make([]float64, 2), make([]Span, 2)
+	n := c.Cells([]int{1, 0}, values, spans)
+	rest := text[len(number):] + "\r\n"
+	switch plain := number != "" && (rest[0] == ',' || rest[0] == '\n' || strings.HasPrefix(rest, "\r\n")); {
+	case strings.HasPrefix(text, " "):
+	case n != 1+int(bit(plain)) || values[1] != 5 || !plain && c.At != Padding+3:
+		t.Fatalf("Cells(%q) read %d, %v, to %d", text, n, values, c.At)
+	case plain && (math.Float64bits(values[0]) != math.Float64bits(want) || string(c.Text[spans[1].Start:spans[1].End]) != number):
+		t.Fatalf("Cells(%q) = %v at %v, want %v", text, values[0], spans[1], want)
 	}
 }
 
@@ -48,6 +69,12 @@ func TestAgreesWithStrconv(t *testing.T) {
 		check(math.Float64frombits(rng.Uint64()))
 		check(rng.NormFloat64() * math.Pow10(rng.IntN(30)-10))
 		check(float64(rng.Uint64()>>rng.IntN(64)) / math.Pow10(rng.IntN(12)))
+		check(math.Ldexp(float64(rng.Uint64()>>(11+rng.IntN(53))), rng.IntN(200)-100))
+		junk := make([]byte, rng.IntN(9))
+		for i := range junk {
+			junk[i] = "0019..eE+--,\rx\t"[rng.IntN(15)]
+		}
+		checkScan(t, string(junk), syntax.FindString(string(junk)))
 		tie := strconv.FormatUint((1<<53|rng.Uint64()>>11|1)<<rng.IntN(10), 10)
 		tie = tie[:1] + "." + tie[1:] + "e" + strconv.Itoa(len(tie)-1)
 		checkScan(t, tie, tie)
@@ -112,6 +139,16 @@ func BenchmarkAppend(b *testing.B) {
 			Append(out, values[i&(1<<14-1)])
 		}
 	})
+	b.Run("bulk", func(b *testing.B) {
+		var decimals [256]Decimal
+		for i := 0; i < b.N; i += len(decimals) {
+			some := values[i&(1<<14-1):][:len(decimals)]
+			Decimals(decimals[:], some)
+			for k, v := range some {
+				decimals[k].Put((*[Room]byte)(out[:Room]), v)
+			}
+		}
+	})
 	b.Run("strconv", func(b *testing.B) {
 		for i := range b.N {
 			strconv.AppendFloat(out, values[i&(1<<14-1)], 'g', -1, 64)
@@ -129,6 +166,15 @@ func BenchmarkScan(b *testing.B) {
 	b.Run("ours", func(b *testing.B) {
 		for i := range b.N {
 			Scan(padded[i&(1<<14-1)], '.')
+		}
+	})
+	b.Run("bulk", func(b *testing.B) {
+		padding := strings.Repeat("\n", Padding)
+		c := Cursor{Text: []byte(padding + strings.Join(texts, ",") + padding), Delimiter: ',', Point: '.'}
+		slots, spans := make([]int, len(texts)), make([]Span, len(texts))
+		for i := 0; i < b.N; i += len(texts) {
+			c.At = Padding
+			c.Cells(slots, []float64{0}, spans)
 		}
 	})
 	b.Run("strconv", func(b *testing.B) {
