@@ -32,7 +32,12 @@ func (n Node) Operands() (refs [3]Ref, count int) { return [3]Ref{n.A, n.B, n.C}
 type Graph struct {
 	// Nodes is in evaluation order. Only the graph's methods may change it.
 	Nodes []Node
-	table []Ref // open addressing; holds ref+1
+	// A node is indexed under its latest operand, which is usually recent and so
+	// in the cache. Leaves, and nodes that find no room there, go in the table.
+	// Both hold ref+1.
+	users  [][2]Ref
+	table  []Ref
+	hashed int
 }
 
 // NewGraph returns a graph that holds only Zero and One.
@@ -56,15 +61,45 @@ func (g *Graph) Leaf(op Op, number int) Ref { return g.intern(Node{Op: op, A: Re
 func (g *Graph) Constant(r Ref) (float64, bool) { return g.Nodes[r].Value, g.Nodes[r].Op == Const }
 
 func (g *Graph) intern(n Node) Ref {
-	if 2*len(g.Nodes) >= len(g.table) {
+	for i := len(g.users); i < len(g.Nodes); i++ { // those that the graph was made with
+		g.fill(g.place(g.Nodes[i]), i)
+	}
+	place := g.place(n)
+	if *place != 0 {
+		return *place - 1
+	}
+	if len(g.Nodes) == cap(g.Nodes) {
+		g.Nodes = slices.Grow(g.Nodes, len(g.Nodes))
+	}
+	g.Nodes = append(g.Nodes, n)
+	g.fill(place, len(g.Nodes)-1)
+	return Ref(len(g.Nodes) - 1)
+}
+
+// fill indexes node i, the first that is not yet indexed.
+func (g *Graph) fill(place *Ref, i int) {
+	*place = Ref(i + 1)
+	g.users = append(slices.Grow(g.users, cap(g.Nodes)-i), [2]Ref{})
+}
+
+// place returns the place in the index that holds n, or the free one that should.
+func (g *Graph) place(n Node) *Ref {
+	if n.Op.Arity() > 0 {
+		users := &g.users[max(n.A, n.B, n.C)]
+		for k, user := range users {
+			if user == 0 || g.Nodes[user-1] == n {
+				return &users[k]
+			}
+		}
+	}
+	if 2*g.hashed >= len(g.table) {
 		g.rehash()
 	}
-	at := g.probe(n)
-	if g.table[at] == 0 {
-		g.Nodes = append(g.Nodes, n)
-		g.table[at] = Ref(len(g.Nodes))
+	place := &g.table[g.probe(n)]
+	if *place == 0 {
+		g.hashed++
 	}
-	return g.table[at] - 1
+	return place
 }
 
 // probe returns the place in the table that holds n, or the free one that should.
@@ -85,13 +120,12 @@ func (g *Graph) probe(n Node) int {
 }
 
 func (g *Graph) rehash() {
-	size := 1024
-	for size <= 3*len(g.Nodes) {
-		size *= 2
-	}
-	g.table = make([]Ref, size)
-	for i, n := range g.Nodes {
-		g.table[g.probe(n)] = Ref(i + 1)
+	old := g.table
+	g.table = make([]Ref, max(256, 4*len(old)))
+	for _, entry := range old {
+		if entry != 0 {
+			g.table[g.probe(g.Nodes[entry-1])] = entry
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package project_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -179,6 +180,34 @@ func TestLongChain(t *testing.T) {
 		if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-7 }) {
 			t.Errorf("strength %v: got %v, want %v", strength, got[:4], want[:4])
 		}
+	}
+}
+
+// As in TestLongChain, but with laws so dense that one factorisation serves for every step.
+func TestDenseSystem(t *testing.T) {
+	const n, laws = 40, 14
+	want, got, inputs := make(row, n), make(row, n), make(row, laws)
+	law := fmt.Sprintf("input c[1..%d] [1]; output x[1..%d] [1] +- 1", laws, n)
+	random := rand.New(rand.NewPCG(3, 4))
+	for i := range want {
+		want[i] = random.Float64()
+		got[i] = want[i]
+	}
+	for j := range laws {
+		law += fmt.Sprintf("; law l%d: c[%d] = 0", j, j+1)
+		multiplier := 0.01 * random.NormFloat64()
+		for i, x := range want {
+			a, b := random.NormFloat64(), 0.2*random.Float64()
+			law += fmt.Sprintf(" + %v * x[%d] + %v * x[%[2]d]^2", a, i+1, b)
+			inputs[j], got[i] = inputs[j]+a*x+b*x*x, got[i]+multiplier*(a+2*b*x)
+		}
+	}
+	p := bind(t, law, project.Options{})
+	if err := p.Project(inputs, got, []project.Status{0}); err != nil || p.Stats().Cheap != 1 {
+		t.Fatal(err, p.Stats())
+	}
+	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-7 }) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

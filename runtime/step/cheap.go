@@ -35,6 +35,10 @@ type cheap struct {
 	groupOf []int
 	// fallbacks holds the pivot to use for each law when its own vanishes.
 	fallbacks []ref
+	// costly says that forming J S J' takes far more work than the rest of a step.
+	costly bool
+	// frozen, if not nil, is the first step's factors, which serve for the others too.
+	frozen *matrix
 }
 
 // group is outputs with the same column of the Jacobian, such as the terms of a
@@ -61,7 +65,7 @@ func (b *cheap) findGroups() bool {
 			keys[d.Output] = fmt.Append(keys[d.Output], j, " ", d.Value, " ")
 		}
 	}
-	known, work := map[string]int{}, 0
+	known, work, entries := map[string]int{}, 0, 0
 	b.groupOf = make([]int, len(b.vars))
 	for i, column := range columns {
 		k, ok := known[string(keys[i])]
@@ -71,13 +75,14 @@ func (b *cheap) findGroups() bool {
 		}
 		if !ok || b.precision != nil {
 			k, known[string(keys[i])] = len(b.groups), len(b.groups)
-			b.groups, work = append(b.groups, column), work+len(column.laws)*len(column.laws)/2
+			b.groups, work, entries = append(b.groups, column), work+len(column.laws)*len(column.laws)/2, entries+len(column.laws)
 		}
 		if b.precision != nil {
 			work += len(b.vars) * len(column.laws)
 		}
 		b.groups[k].outputs, b.groupOf[i] = append(b.groups[k].outputs, i), k
 	}
+	b.costly = b.precision == nil && work > 5*entries
 	return work <= workLimit(len(b.vars))
 }
 
@@ -97,6 +102,9 @@ func (b *cheap) build() *Method {
 		return nil
 	}
 	unlawful := b.not(b.lawful(first.point, rest.multipliers))
+	if b.costly && !slices.Contains(first.remembers, true) {
+		b.frozen = first.gram
+	}
 	pass := b.pass(now)
 	if pass == nil {
 		return nil
@@ -118,13 +126,18 @@ func (b *cheap) build() *Method {
 	if len(curvature) == 0 && !slices.Contains(pass.remembers, true) {
 		return b.assemble(stages{start: start, step: step, maxSteps: 3})
 	}
-	return b.assemble(stages{start: start, blind: keep(pass.next, b.less(zero, b.slot(gate))), step: step, blindSteps: 3, maxSteps: 10})
+	s := stages{start: start, blind: keep(pass.next, b.less(zero, b.slot(gate))), step: step, blindSteps: 3, maxSteps: 10}
+	if b.frozen != nil { // these steps are quicker, and gain less
+		s.blindSteps, s.maxSteps = 7, 20
+	}
+	return b.assemble(s)
 }
 
 // pass is one step of the iteration.
 type pass struct {
 	point       *point
 	coordinates []ref
+	gram        *matrix
 	next        iterate
 	// remembers says which laws' multipliers the step reads.
 	remembers []bool
@@ -143,6 +156,36 @@ func (b *cheap) pass(now iterate) *pass {
 		s.coordinates[i], values[i] = u, b.value(v, u)
 	}
 	s.point = b.evaluate(values)
+	laws := s.point.laws
+	if b.frozen != nil {
+		b.correct(s, now)
+	} else if !b.solve(s, now, free) {
+		return nil
+	}
+	for _, g := range b.groups {
+		terms := make([]product, len(g.laws))
+		for k, j := range g.laws {
+			terms[k] = product{laws[j].gradient[g.places[k]].Value, s.next.multipliers[j]}
+		}
+		s.next.pull = append(s.next.pull, b.dot(zero, terms))
+	}
+	return s
+}
+
+// correct finds the multipliers by the chord method, which needs no new factors.
+func (b *cheap) correct(s *pass, now iterate) {
+	errors := make([]ref, len(b.Laws))
+	for j, l := range s.point.laws {
+		errors[j], s.remembers[j] = l.residual, true
+	}
+	s.next.multipliers = b.frozen.solve(errors, func(_ int, x ref) ref { return x })
+	for j, change := range s.next.multipliers {
+		s.next.multipliers[j] = b.Add(now.multipliers[j], change)
+	}
+}
+
+// solve finds the multipliers. It reports false if that takes too much work to unroll.
+func (b *cheap) solve(s *pass, now iterate, free []ref) bool {
 	laws := s.point.laws
 	gram, back := b.gram(laws, now.pull, free)
 	if b.fallbacks == nil {
@@ -167,19 +210,13 @@ func (b *cheap) pass(now iterate) *pass {
 		weak[j] = b.not(strong)
 		return b.when(activities[j].active, b.Div(one, b.Select(strong, pivot, b.fallbacks[j])))
 	}) {
-		return nil
+		return false
 	}
+	s.gram = gram
 	s.next.multipliers = gram.solve(rhs, func(j int, x ref) ref {
 		return b.signed(&laws[j], activities[j], b.Add(x, b.when(weak[j], now.multipliers[j])))
 	})
-	for _, g := range b.groups {
-		terms := make([]product, len(g.laws))
-		for k, j := range g.laws {
-			terms[k] = product{laws[j].gradient[g.places[k]].Value, s.next.multipliers[j]}
-		}
-		s.next.pull = append(s.next.pull, b.dot(zero, terms))
-	}
-	return s
+	return true
 }
 
 func (b *cheap) covariance(i, k int) ref {
