@@ -11,7 +11,7 @@ import (
 )
 
 // skewed is the skewness above which the paper's recipe takes a logarithm.
-const skewed = 3
+const skewed = 2.8
 
 // PaperScaling returns the paper's features: each column of d scaled to [-1, 1],
 // after taking the logarithm of those that are positive and skewed, or that the

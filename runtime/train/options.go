@@ -85,8 +85,6 @@ type Result struct {
 	Error float64
 	// Scaling holds the model's features.
 	Scaling *model.Scaling
-	// Test holds the rows that the paper's recipe set aside and never used.
-	Test    Data
 	Elapsed time.Duration
 
 	scales score.Scales

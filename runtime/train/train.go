@@ -70,26 +70,25 @@ func newTrainer(prog *program.Program, data Data, o Options) (*trainer, error) {
 
 // paper follows the recipe of Valente et al.
 func (t *trainer) paper(ctx context.Context, data Data) (*Result, error) {
-	first, test := job{family: t.Family, scaling: t.Scaling}, Data{}
-	if t.Validation.Rows > 0 {
-		first.fold = fold{data.Shuffle(t.Seed), t.Validation}
-	} else {
-		first.training, first.validation, test = data.Split(t.Seed)
+	data = data.Shuffle(t.Seed)
+	first := job{family: t.Family, scaling: t.Scaling, fold: fold{data, t.Validation}}
+	if t.Validation.Rows == 0 { // of the paper's 80/10/10, the rows for testing are the caller's to keep back
+		first.fold = data.fold(0, data.Rows/9)
 	}
 	if first.scaling == nil {
-		first.scaling = PaperScaling(t.prog, first.training)
+		first.scaling = PaperScaling(t.prog, data)
 	}
 	members, err := t.fitAll(ctx, "training", t.memberJobs(first))
 	if err != nil {
 		return nil, err
 	}
-	result := t.assemble(first.scaling, members, first.training)
+	result := t.assemble(first.scaling, members, data)
 	s := result.Surrogate
 	predicted, err := predict(s.Model, first.validation)
 	if err != nil {
 		return nil, err
 	}
-	s.Metric, result.Test = first.scaling.Metric(), test
+	s.Metric = first.scaling.Metric()
 	return result, result.recordErrors(first.validation, predicted)
 }
 
