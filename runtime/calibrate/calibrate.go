@@ -139,7 +139,6 @@ func newData(prog *program.Program, inputs, predicted, truth []float64, o Option
 func (d *data) validate(f form) (Candidate, error) {
 	c, n, width := Candidate{Name: f.name()}, d.prog.Predicted(), len(d.prog.Outputs)
 	var projected, truth []float64
-	var order []int
 	for fold := range min(folds, len(d.judged)) {
 		var rows []int
 		for at := fold; at < len(d.judged); at += folds {
@@ -157,13 +156,13 @@ func (d *data) validate(f form) (Candidate, error) {
 			return c, err
 		}
 		for i, s := range status {
-			if order = append(order, len(order)); s != 0 {
+			if s != 0 {
 				c.Failed++
 				copy(score.Row(outputs, width, i), score.Row(raw, n, i))
 			}
 		}
 		projected, truth = slices.Concat(projected, outputs), slices.Concat(truth, score.Pick(d.truth, n, rows))
 	}
-	c.Error = d.scales.Mean(d.scales.RMSE(projected, truth, order), d.raw)
+	c.Error = d.scales.Mean(d.scales.RMSE(projected, truth, score.Every(len(d.judged))), d.raw)
 	return c, nil
 }

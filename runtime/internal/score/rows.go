@@ -49,6 +49,15 @@ func Pick(table []float64, width int, rows []int) []float64 {
 	return picked
 }
 
+// Every returns the numbers of all rows of a table that has n.
+func Every(n int) []int {
+	rows := make([]int, n)
+	for i := range rows {
+		rows[i] = i
+	}
+	return rows
+}
+
 // Thin returns at most the given number of items, evenly spaced.
 func Thin[T any](items []T, most int) []T {
 	if len(items) <= most {

@@ -18,10 +18,9 @@ type Scale struct {
 // Scales holds a Scale for each predicted output.
 type Scales []Scale
 
-// NewScales measures rows of true predicted outputs, skipping values that are not finite.
-func NewScales(prog *program.Program, params, inputs, truth []float64) Scales {
-	n := prog.Predicted()
-	scales, rows := make(Scales, n), len(truth)/n
+// Ranges measures the n columns of a table, skipping values that are not finite. It sets no Reach.
+func Ranges(truth []float64, n int) Scales {
+	scales := make(Scales, n)
 	for j := range scales {
 		lo, hi := math.Inf(1), math.Inf(-1)
 		for at := j; at < len(truth); at += n {
@@ -33,7 +32,14 @@ func NewScales(prog *program.Program, params, inputs, truth []float64) Scales {
 			scales[j] = Scale{HalfRange: hi/2 - lo/2, Size: max(-lo, hi)}
 		}
 	}
+	return scales
+}
+
+// NewScales measures rows of true predicted outputs.
+func NewScales(prog *program.Program, params, inputs, truth []float64) Scales {
 	const sampled = 32
+	n := prog.Predicted()
+	scales, rows := Ranges(truth, n), len(truth)/n
 	laws, _ := prog.ChooseLaws(nil, nil)
 	gauge := NewGauge(prog, params, laws)
 	for i := 0; i < rows; i += 1 + rows/sampled {
