@@ -70,11 +70,8 @@ func allLines(name string, data []byte) (lines []line, err error) {
 			return nil, err
 		case bytes.IndexByte(record, 0) >= 0:
 			return nil, fmt.Errorf("%s: a table of constants must be text: save it as CSV", name)
-		case len(bytes.Trim(record, " \t\r\n,;")) > 0:
-			l := line{text: bytes.Clone(record), number: r.line}
-			if l.bare, l.commented = uncomment(l.text); startsWithMissing(l.text) {
-				l.bare, l.commented = l.text, false
-			}
+		}
+		if l, ok := newLine(record, r.line); ok {
 			lines = append(lines, l)
 		}
 		r.take(len(record), count)

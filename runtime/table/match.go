@@ -40,6 +40,8 @@ func (l *layout) place(line int) string {
 	return fmt.Sprintf("%s:%d", l.file, line)
 }
 
+var errTooWide = fmt.Errorf("more than the limit of %d columns", maxColumns)
+
 // matcher finds variables among the names of columns.
 type matcher struct {
 	want *Want
@@ -151,7 +153,7 @@ func (m *matcher) inOrder(file string, width int) (*layout, error) {
 // byName is the layout of a table with a header. An exact match wins over one in another case.
 func (m *matcher) byName(file string, headings []string) (*layout, error) {
 	if len(headings) > maxColumns {
-		return nil, fmt.Errorf("more than the limit of %d columns", maxColumns)
+		return nil, errTooWide
 	}
 	l := m.newLayout(file, headings)
 	recased := false

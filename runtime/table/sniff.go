@@ -30,6 +30,24 @@ type line struct {
 	number, offset int
 }
 
+// newLine copies a record, unless it is blank.
+func newLine(record []byte, number int) (line, bool) {
+	if len(bytes.Trim(record, " \t\r\n,;")) == 0 {
+		return line{}, false
+	}
+	l := line{text: bytes.Clone(record), number: number}
+	if l.bare, l.commented = uncomment(l.text); l.commented && startsWithMissing(l.text) {
+		l.bare, l.commented = l.text, false
+	}
+	return l, true
+}
+
+// isTooWide spares the work of splitting a line in each way, where it plainly has too many cells.
+func (l line) isTooWide() bool {
+	return len(l.text) > maxColumns && !l.commented && bytes.IndexByte(l.text, '"') < 0 &&
+		slices.ContainsFunc([]byte(",;\t"), func(d byte) bool { return bytes.Count(l.text, []byte{d}) > 2*maxColumns })
+}
+
 func (l line) mayHaveComma(d delimiter) bool {
 	return bytes.IndexByte(l.text, ',') >= 0 && (d != ',' || bytes.IndexByte(l.text, '"') >= 0)
 }
@@ -90,11 +108,9 @@ func (s *sniffer) sample(r *records) error {
 		if len(s.lines) == 0 && bytes.IndexByte(record, 0) >= 0 {
 			return fmt.Errorf("%s: not a table: it is neither UTF-8 text, nor UTF-16 with a byte-order mark, nor .npy, Parquet or .xlsx", s.name)
 		}
-		if len(bytes.Trim(record, " \t\r\n,;")) > 0 {
-			l := s.end
-			l.text = bytes.Clone(record)
-			if l.bare, l.commented = uncomment(l.text); l.commented && startsWithMissing(l.text) {
-				l.bare, l.commented = l.text, false
+		if l, ok := newLine(record, s.end.number); ok {
+			if l.offset = s.end.offset; l.isTooWide() {
+				return fmt.Errorf("%s:%d: %w", s.name, l.number, errTooWide)
 			}
 			if s.lines = append(s.lines, l); !l.commented {
 				rows++

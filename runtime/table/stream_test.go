@@ -149,7 +149,10 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content string) {
 		data, readErr := read(content)
-		out, err := tryStream(content, table.Job{Threads: 1})
+		out, err := tryStream(content, table.Job{Threads: 1, Extra: []table.Column{{Name: "n"}}, Process: func(b *table.Block) error {
+			clear(b.Numbers[0]) // as with a status, no row is left blank
+			return nil
+		}})
 		if readErr != nil || err != nil {
 			return
 		}
