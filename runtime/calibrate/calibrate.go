@@ -1,11 +1,10 @@
 // Package calibrate fits the metric of projection to a model's errors. It tries
-// several forms of metric, and keeps the one under which projection leaves the
-// least error on rows that the metric was not fitted to.
+// several forms of metric, and projects rows that each was not fitted to, and keeps
+// the simplest form that no other clearly beats.
 package calibrate
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/pclc/pclc/runtime/internal/parallel"
 	"github.com/pclc/pclc/runtime/internal/score"
@@ -20,8 +19,8 @@ const MinRows = 3
 
 const (
 	folds = 4
-	// mostJudged bounds the rows that are projected to compare candidates.
-	mostJudged = 4000
+	// mostJudged and mostJudgedValues bound the rows that are projected to compare candidates.
+	mostJudged, mostJudgedValues = 4000, 1 << 21
 )
 
 // Options says how the metric will be used. The zero value means all laws and all cores.
@@ -63,40 +62,30 @@ func Fit(prog *program.Program, inputs, predicted, truth []float64, o Options) (
 		return nil, err
 	}
 	forms := d.forms(o.Features)
-	result := &Result{Candidates: make([]Candidate, len(forms)), Raw: d.scales.Mean(d.raw, d.raw), Rows: len(d.rows)}
+	trials := make([]trial, len(forms))
 	err = parallel.Do(o.Threads, len(forms), func(k int) (err error) {
-		result.Candidates[k], err = d.validate(forms[k])
+		trials[k], err = d.validate(forms[k])
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	best := choose(result.Candidates, len(d.judged))
+	result, best := &Result{Raw: d.scales.Mean(d.raw, d.raw), Rows: len(d.rows)}, 0
+	for k, t := range trials {
+		if result.Candidates = append(result.Candidates, t.Candidate); t.beats(&trials[best]) {
+			best = k
+		}
+	}
 	result.Chosen, result.Metric = result.Candidates[best], forms[best].metric(folds)
 	return result, nil
 }
 
-// choose returns the best candidate. The simpler, which come first, win near
-// ties, as they are cheaper to project with and less likely to be luck.
-func choose(candidates []Candidate, rows int) int {
-	const margin = 0.002
-	// A row that fails costs as much as ten rows' share of the error.
-	cost := func(c Candidate) float64 { return c.Error * (1 + 10*float64(c.Failed)/float64(rows)) }
-	best := 0
-	for k, c := range candidates {
-		if cost(c) < (1-margin)*cost(candidates[best]) {
-			best = k
-		}
-	}
-	return best
-}
-
-// data is what a metric is fitted to. Row i is in fold i % folds of rows.
+// data is what a metric is fitted to. rows[i] is in fold i % folds.
 type data struct {
 	prog                     *program.Program
 	options                  project.Options
 	inputs, predicted, truth []float64
-	// rows are the complete ones, and judged the first of them in each fold, up to mostJudged in all.
+	// rows are the complete ones, and judged the first of them.
 	rows, judged []int
 	scales       score.Scales
 	// raw has each output's RMSE over the judged rows.
@@ -130,39 +119,7 @@ func newData(prog *program.Program, inputs, predicted, truth []float64, o Option
 	}
 	// Folds and the judged rows must not follow any order that the table has.
 	shuffle(d.rows)
-	d.judged = d.rows[:min(len(d.rows), mostJudged)]
+	d.judged = d.rows[:min(len(d.rows), mostJudged, max(folds, mostJudgedValues/n))]
 	d.raw = d.scales.RMSE(predicted, truth, d.judged)
 	return d, nil
-}
-
-// validate projects each fold with the metric fitted to the other folds.
-func (d *data) validate(f form) (Candidate, error) {
-	c, n, width := Candidate{Name: f.name()}, d.prog.Predicted(), len(d.prog.Outputs)
-	var projected, truth []float64
-	for fold := range min(folds, len(d.judged)) {
-		var rows []int
-		for at := fold; at < len(d.judged); at += folds {
-			rows = append(rows, d.judged[at])
-		}
-		o := d.options
-		o.Metric = f.metric(fold)
-		p, err := project.New(d.prog, o)
-		if err != nil {
-			return c, err
-		}
-		raw := score.Pick(d.predicted, n, rows)
-		outputs, status := score.Widen(d.prog, raw), make([]project.Status, len(rows))
-		if err := p.Project(score.Pick(d.inputs, len(d.prog.Inputs), rows), outputs, status); err != nil {
-			return c, err
-		}
-		for i, s := range status {
-			if s != 0 {
-				c.Failed++
-				copy(score.Row(outputs, width, i), score.Row(raw, n, i))
-			}
-		}
-		projected, truth = slices.Concat(projected, outputs), slices.Concat(truth, score.Pick(d.truth, n, rows))
-	}
-	c.Error = d.scales.Mean(d.scales.RMSE(projected, truth, score.Every(len(d.judged))), d.raw)
-	return c, nil
 }

@@ -168,7 +168,7 @@ func (r *rollout) write(w *table.Writer) error {
 				}
 			}
 			row = append(row, t.Shown[step*len(r.show):][:len(r.show)]...)
-			if err := w.Add(row, []string{"ok"}); err != nil {
+			if err := w.Add(row, []string{statusOK}); err != nil {
 				return err
 			}
 		}
