@@ -71,12 +71,12 @@ func TestPQ(t *testing.T) {
 	for _, c := range []struct {
 		fall, valid float64
 		stops       bool
-	}{{0.01, 1.1, false}, {0.01, 1.3, true}, {1e-6, 1, true}} {
+	}{{0.01, 4, false}, {0.01, 6, true}, {1e-6, 1, true}} {
 		var history []Epoch
 		for i := range 5 {
 			history = append(history, Epoch{Train: Loss{Total: 1 + c.fall*float64(4-i)}, Valid: Loss{Total: c.valid}})
 		}
-		// A fall of 0.01 an epoch is a progress of 20, against a loss of 10 or 30 percent.
+		// A fall of 0.01 an epoch is a progress of 20, against a loss of 300 or 500 percent, and α is 20.
 		if pqStops(history, 1) != c.stops || pqStops(history[1:], 1) {
 			t.Errorf("%+v: wrong decision", c)
 		}

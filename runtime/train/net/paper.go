@@ -11,12 +11,13 @@ import (
 )
 
 // What the paper leaves open. The strip and the least progress are Prechelt's
-// ("Early stopping, but when?", 1998), and the plateau's are PyTorch's defaults.
+// ("Early stopping, but when?", 1998). With his α and PyTorch's patience, the noise of
+// a hundred validation rows ends training at twice the error.
 const (
-	pqAlpha         = 1.0
+	pqAlpha         = 20
 	pqStrip         = 5
 	pqLeastProgress = 0.1
-	plateauPatience = 10
+	plateauPatience = 50
 	plateauGain     = 1e-4
 )
 
