@@ -7,6 +7,7 @@ import (
 	"github.com/pclc/pclc/lang/units"
 	"github.com/pclc/pclc/runtime/internal/dense"
 	"github.com/pclc/pclc/runtime/internal/gp"
+	"github.com/pclc/pclc/runtime/model/onnx"
 )
 
 // A model is written as its kind and then its contents. These values are in files.
@@ -17,6 +18,7 @@ const (
 	kindNetwork
 	kindLinear
 	kindProcess
+	kindONNX
 )
 
 // maxDepth limits how deeply models may lie within one another.
@@ -50,6 +52,9 @@ func (w *writer) model(m Model) {
 	case *gp.Process:
 		w.Int(kindProcess)
 		w.process(m)
+	case *onnx.Model:
+		w.Int(kindONNX)
+		w.Bytes(m.Encode())
 	default:
 		w.err = cmp.Or(w.err, fmt.Errorf("a model of type %T cannot be kept in a model file", m))
 	}
@@ -85,6 +90,8 @@ func (r *reader) model(in, out int) Model {
 		return &Linear{in, r.numbers((in+1)*out, weightSize(r.half, 8))}
 	case kindProcess:
 		return r.process(in, out)
+	case kindONNX:
+		return r.onnx(in, out)
 	default:
 		r.Fail("it has a model of unknown kind %d", kind)
 		return nil
@@ -159,6 +166,16 @@ func (r *reader) network(in, out int) *dense.Network {
 	n, err := dense.New(shape, convertAll[float32](r.numbers(shape.Size(), weightSize(r.half, 4))))
 	r.check(err)
 	return n
+}
+
+func (r *reader) onnx(in, out int) *onnx.Model {
+	m, err := onnx.Decode(r.Bytes())
+	if r.check(err); err == nil {
+		inputs, outputs := m.Widths()
+		r.expect(inputs, in)
+		r.expect(outputs, out)
+	}
+	return m
 }
 
 // process writes a Gaussian process. Its weights cannot be rounded, so at half
