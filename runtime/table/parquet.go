@@ -89,6 +89,7 @@ func writeParquet(w io.Writer, s *spool) error {
 	columns := make([]pq.Column, len(s.columns))
 	for c, name := range s.names() {
 		columns[c] = [...]pq.Column{integers: pq.Integers(), floats: pq.Floats(), texts: pq.Texts()}[s.kinds[c]]
+		columns[c].Nullable = s.gaps[c]
 		if own := s.columns[c].parquet; own != nil {
 			columns[c] = *own
 		}
@@ -99,7 +100,7 @@ func writeParquet(w io.Writer, s *spool) error {
 		for c := range row {
 			switch v := &row[c]; {
 			case s.columns[c].parquet != nil:
-				out.Set(c, columns[c].Raw(v.text))
+				out.SetRaw(c, v.text)
 			case s.kinds[c] == integers:
 				out.SetInteger(c, v.integer)
 			case s.kinds[c] == floats:

@@ -32,6 +32,8 @@ type spool struct {
 	rows    int
 	kinds   []kind
 	longest []int
+	// gaps says which columns have an empty cell.
+	gaps []bool
 }
 
 // value is one cell of a spool. Text lasts until the next row is read.
@@ -65,6 +67,7 @@ func (s *spool) names() []string {
 // survey counts the rows, and gives each column the narrowest kind that loses nothing.
 func (s *spool) survey() error {
 	s.kinds, s.longest = make([]kind, len(s.columns)), make([]int, len(s.columns))
+	s.gaps = make([]bool, len(s.columns))
 	kinds := make([]kind, len(s.columns))
 	for c, column := range s.columns {
 		s.kinds[c] = texts // so that scan leaves texts as they are
@@ -76,14 +79,15 @@ func (s *spool) survey() error {
 	}
 	err := s.scan(func(row []value) error {
 		s.rows++
-		for c, v := range row {
-			if s.columns[c].Text {
+		for c := range row {
+			if v := &row[c]; s.columns[c].Text {
+				s.gaps[c] = s.gaps[c] || len(v.text) == 0 || s.columns[c].float
 				s.longest[c] = max(s.longest[c], utf8.RuneCount(v.text))
 				if kinds[c] != texts && !s.columns[c].float {
 					kinds[c] = max(kinds[c], kindOf(v.text))
 				}
 			} else if float64(v.integer) != v.number {
-				kinds[c] = floats
+				kinds[c], s.gaps[c] = floats, s.gaps[c] || math.IsNaN(v.number)
 			}
 		}
 		return nil

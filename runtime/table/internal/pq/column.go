@@ -22,13 +22,15 @@ type Column struct {
 	Name string
 	// Repeated says that a cell holds a list.
 	Repeated bool
+	// Nullable says that a cell may be null.
+	Nullable bool
 
 	typ     parquet.Type
 	logical format.LogicalTypeValue // or nil
 }
 
 func newColumn(leaf *parquet.Column) Column {
-	c := Column{Name: strings.Join(leaf.Path(), "."), Repeated: leaf.MaxRepetitionLevel() > 0, typ: leaf.Type()}
+	c := Column{Name: strings.Join(leaf.Path(), "."), Repeated: leaf.MaxRepetitionLevel() > 0, Nullable: leaf.MaxDefinitionLevel() > 0, typ: leaf.Type()}
 	if logical := c.typ.LogicalType(); logical != nil {
 		c.logical = logical.Value
 	}
@@ -138,18 +140,10 @@ func appendDecimal(text []byte, v *Value, whole int64, scale int) []byte {
 	return append(text, new(big.Rat).SetFrac(n, power).FloatString(scale)...)
 }
 
-// AppendRaw appends a value in the form that [Column.Raw] reads, which loses nothing.
+// AppendRaw appends a value in the form that [Writer.SetRaw] takes, which loses nothing.
 func AppendRaw(raw []byte, v *Value) []byte {
 	if v.IsNull() {
 		return raw
 	}
 	return v.AppendBytes(append(raw, 1))
-}
-
-// Raw returns the value that [AppendRaw] gave. It may refer to raw.
-func (c *Column) Raw(raw []byte) Value {
-	if len(raw) == 0 {
-		return Value{}
-	}
-	return c.typ.Kind().Value(raw[1:])
 }
