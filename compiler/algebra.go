@@ -52,40 +52,63 @@ func (a *algebra) split(r ref) (coefficient, core ref) {
 		return n.A, n.B
 	case n.Op == program.Mul && !a.varies(n.B):
 		return n.B, n.A
+	case n.Op == program.Div && !a.varies(n.A):
+		return n.A, a.Div(one, n.B)
 	}
 	return one, r
 }
 
-// combine multiplies or divides coefficients. It returns None if constants would leave the safe range.
+// number splits a coefficient into a constant and the rest.
+func (a *algebra) number(r ref) (k float64, rest ref) {
+	switch n := a.Nodes[r]; {
+	case n.Op == program.Const:
+		return n.Value, one
+	case n.Op == program.Neg:
+		k, rest = a.number(n.A)
+		return -k, rest
+	case n.Op == program.Mul && a.Nodes[n.A].Op == program.Const:
+		return a.Nodes[n.A].Value, n.B
+	}
+	return 1, r
+}
+
+// combine multiplies or divides, as op says.
 func (a *algebra) combine(op program.Op, x, y ref) ref {
-	r := a.Apply(op, x, y)
-	if v, ok := a.Constant(r); ok && x != zero && y != zero && !(math.Abs(v) > 1e-150 && math.Abs(v) < 1e150) {
-		return program.None
+	if y == one {
+		return x
+	} else if x == one && op == program.Mul {
+		return y
 	}
-	return r
-}
-
-func (a *algebra) times(x, y ref) ref {
 	cx, u := a.split(x)
 	cy, v := a.split(y)
-	coefficient := a.combine(program.Mul, cx, cy)
-	if coefficient == program.None {
-		return a.Mul(x, y)
+	kx, cx := a.number(cx)
+	ky, cy := a.number(cy)
+	k := op.Apply(kx, ky, 0)
+	if size := math.Abs(k); !(size > 1e-150 && size < 1e150) { // regrouping might overflow
+		return a.Apply(op, x, y)
 	}
-	return a.Mul(coefficient, a.Mul(u, v))
+	return a.join(a.Mul(a.Const(k), a.Apply(op, cx, cy)), a.Apply(op, u, v))
 }
 
-func (a *algebra) over(x, y ref) ref {
-	cx, u := a.split(x)
-	cy, v := a.split(y)
-	coefficient := a.combine(program.Div, cx, cy)
-	switch {
-	case coefficient == program.None:
-		return a.Div(x, y)
-	case u == one:
-		return a.Div(coefficient, v)
+// join is the inverse of split.
+func (a *algebra) join(coefficient, core ref) ref {
+	if n := a.Nodes[core]; n.Op == program.Div && n.A == one {
+		return a.Div(coefficient, n.B)
 	}
-	return a.Mul(coefficient, a.Div(u, v))
+	return a.Mul(coefficient, core)
+}
+
+func (a *algebra) times(x, y ref) ref { return a.combine(program.Mul, x, y) }
+
+func (a *algebra) over(x, y ref) ref { return a.combine(program.Div, x, y) }
+
+// plus adds coefficients.
+func (a *algebra) plus(x, y ref) ref {
+	kx, u := a.number(x)
+	if ky, v := a.number(y); u == v {
+		return a.Mul(a.Const(kx+ky), u)
+	}
+	return a.Add(x, y)
 }
 
 func (a *algebra) scale(k float64, x ref) ref { return a.times(a.Const(k), x) }
@@ -135,14 +158,14 @@ next:
 		coefficient, core := a.split(term)
 		for i := range cores {
 			if cores[i] == core {
-				coefficients[i] = a.Add(coefficients[i], coefficient)
+				coefficients[i] = a.plus(coefficients[i], coefficient)
 				continue next
 			}
 		}
 		coefficients[len(cores)], cores = coefficient, append(cores, core)
 	}
 	for i, core := range cores {
-		cores[i] = a.Mul(coefficients[i], core)
+		cores[i] = a.join(coefficients[i], core)
 	}
 	return a.Sum(cores...)
 }

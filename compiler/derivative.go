@@ -7,7 +7,7 @@ import (
 )
 
 // maxWork is the most nodes that differentiation may visit.
-const maxWork = 8_000_000
+const maxWork = 5_000_000
 
 // differentiator takes derivatives in reverse mode (Griewank and Walther,
 // "Evaluating Derivatives", chapter 3), so a gradient costs as much as its
@@ -90,6 +90,7 @@ func (d *differentiator) gradient(root ref, last int32) []program.Partial {
 			d.differentiateBranches(r)
 		}
 	}
+	d.work += len(order)
 	return d.gather(d.sweep(order, last))
 }
 

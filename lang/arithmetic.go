@@ -18,29 +18,6 @@ func (c *checker) numbers(args []*syntax.Expr, in *scope) ([]value, bool) {
 	return values, ok
 }
 
-// alike checks that values have one dimension, and returns a number of that
-// dimension, whose ref is to be set. source gives the expression of each.
-func (c *checker) alike(what string, values []value, source func(int) *syntax.Expr) value {
-	all, model := value{kind: number, bare: true, percent: len(values) > 0}, -1
-	for i, v := range values {
-		switch {
-		case v.kind == bad:
-			return v
-		case v.zero():
-			continue
-		case model < 0:
-			model, all.dim, all.heat = i, v.dim, v.heat
-		case v.dim != all.dim:
-			return c.mismatch(source(i).Span, what, source(model), source(i), values[model], v)
-		case v.heat != all.heat:
-			all.heat = 0
-		}
-		all.bare, all.percent = all.bare && v.bare, all.percent && v.percent
-	}
-	all.percent = all.percent && model >= 0
-	return all
-}
-
 // comparable checks the two sides of the comparison e, and returns a number of their dimension.
 func (c *checker) comparable(e *syntax.Expr, what string, a, b value) value {
 	first, second := e.Args[0], e.Args[1]
@@ -79,7 +56,7 @@ func (c *checker) negate(e *syntax.Expr, v value) value {
 
 func (c *checker) evalSum(e *syntax.Expr, in *scope) value {
 	terms, _ := c.numbers(e.Args, in)
-	sum := c.alike("terms of different dimensions cannot be added", terms, func(i int) *syntax.Expr { return e.Args[i] })
+	sum := c.alike("terms of different dimensions cannot be added", terms, e.Args)
 	if sum.kind == bad || !c.checkHeat(e, terms, &sum) {
 		return value{}
 	}
@@ -209,53 +186,4 @@ func (c *checker) dimensionless(what string, e *syntax.Expr, v value) value {
 		note = fmt.Sprintf("it lacks a factor in %s; a number takes its unit in brackets, as in 1 [%[1]s]", inverse)
 	}
 	return c.fail(e.Span, fmt.Sprintf("%s must be dimensionless, but %s is %s", what, c.quote(e.Span), inUnit(v.dim)), note)
-}
-
-func (c *checker) evalReduce(e *syntax.Expr, in *scope) value {
-	var items []value
-	body := e.Args[0]
-	if !c.forEach(e.Binders, in, func(_ point, in *scope) bool {
-		items = append(items, c.number(body, in))
-		return items[len(items)-1].kind != bad && c.fewEnough(e, items)
-	}) {
-		return value{}
-	}
-	return c.reduce(e, items, func(int) *syntax.Expr { return body })
-}
-
-func (c *checker) fewEnough(e *syntax.Expr, items []value) bool {
-	if len(items) > MaxElements {
-		c.fail(e.Span, fmt.Sprintf("a %s may have at most %d terms", e.Word.Text, MaxElements))
-	}
-	return len(items) <= MaxElements
-}
-
-// reduce applies sum, prod, min or max, as e names.
-func (c *checker) reduce(e *syntax.Expr, items []value, source func(int) *syntax.Expr) value {
-	name := e.Word.Text
-	if name == "prod" {
-		product := c.plain(1)
-		for _, item := range items {
-			product = c.multiply(product, item, false)
-		}
-		return c.sized(e, product)
-	}
-	v := c.alike("the terms of "+name+" differ in dimension", items, source)
-	refs := make([]program.Ref, len(items))
-	for i, item := range items {
-		refs[i] = item.ref
-	}
-	switch {
-	case v.kind == bad:
-		return v
-	case name == "sum":
-		v.ref, v.heat = c.g.Sum(refs...), 0
-	case len(items) == 0:
-		return c.fail(e.Span, "this "+name+" is over no elements")
-	case name == "min":
-		v.ref = c.g.Reduce(program.Min, program.Zero, refs)
-	default:
-		v.ref = c.g.Reduce(program.Max, program.Zero, refs)
-	}
-	return c.finite(e, v)
 }

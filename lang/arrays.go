@@ -97,10 +97,16 @@ func (c *checker) index(e *syntax.Expr, v value, indices []*syntax.Expr, in *sco
 	var k key
 	whole := true
 	for i, index := range indices {
-		var ok bool
-		if k[i], ok = c.asLabel(index, in); !ok || len(v.array.cells) > 0 && v.array.cells[0].key[i] < firstLabel && c.symbols[index.Word.Text] != nil {
-			k[i], ok = c.elementOf(index, c.eval(index, in))
+		name := index.Word.Text
+		named := len(v.array.cells) > 0 && v.array.cells[0].key[i] >= firstLabel
+		member, ok := c.asLabel(index, in)
+		switch declared := c.symbols[name] != nil; {
+		case named && !declared && index.Kind == syntax.Name && in.find(name) == nil:
+			member, ok = c.labels.add(name), true
+		case !ok || !named && declared:
+			member, ok = c.elementOf(index, c.eval(index, in))
 		}
+		k[i] = member
 		whole = whole && ok
 	}
 	if !whole {
@@ -132,7 +138,7 @@ func (c *checker) lookUp(at syntax.Span, of *syntax.Expr, v value, k key, in *sc
 	for i, x := range a.cells {
 		texts[i] = c.labels.join(x.key[:a.rank], ", ")
 	}
-	note := "its elements are " + listOf(len(texts), func(i int) string { return "[" + texts[i] + "]" })
+	note := "its elements are " + listOf(len(texts), func(i int) string { return a.show(texts[i]) })
 	switch n := len(texts); {
 	case n == 0:
 		note = "it is empty"
@@ -144,6 +150,14 @@ func (c *checker) lookUp(at syntax.Span, of *syntax.Expr, v value, k key, in *sc
 		note = suggestion(wanted, texts, note)
 	}
 	return c.fail(at, fmt.Sprintf("%s has no element %s%s", name, wanted, c.bindings(in)), note)
+}
+
+// show brackets a key of several indices.
+func (a *array) show(text string) string {
+	if a.rank > 1 {
+		return "[" + text + "]"
+	}
+	return text
 }
 
 // bindings describes the indices in force, as in " (when i = 3)".

@@ -70,7 +70,7 @@ func (c *checker) apply(e *syntax.Expr, args []value) value {
 	case "abs":
 		return value{kind: number, bare: x.bare, dim: x.dim, heat: x.heat &^ absolute, ref: c.g.Apply(program.Abs, x.ref)}
 	case "atan2":
-		if c.alike("the arguments of atan2 differ in dimension", args, func(i int) *syntax.Expr { return e.Args[i] }).kind == bad {
+		if c.alike("the arguments of atan2 differ in dimension", args, e.Args).kind == bad {
 			return value{}
 		}
 		return value{kind: number, ref: c.g.Apply(program.Atan2, x.ref, args[1].ref)}
@@ -90,34 +90,6 @@ func (c *checker) apply(e *syntax.Expr, args []value) value {
 	return c.finite(e, v)
 }
 
-// reduceArguments applies sum, prod, min or max to its arguments, of which an array gives all its elements.
-func (c *checker) reduceArguments(e *syntax.Expr, in *scope) value {
-	var items []value
-	var sources []*syntax.Expr
-	ok := true
-	add := func(arg *syntax.Expr, v value) {
-		items, sources = append(items, c.expect(number, arg, v)), append(sources, arg)
-		ok = ok && items[len(items)-1].kind != bad
-	}
-	for _, arg := range e.Args {
-		v := c.eval(arg, in)
-		if v.kind != arrayKind {
-			add(arg, v)
-			continue
-		}
-		if v.array.partial || !c.spend(arg.Span, len(v.array.cells)) || !c.fewEnough(e, items) {
-			return value{}
-		}
-		for _, x := range v.array.cells {
-			add(arg, c.item(v, x, arg.Span))
-		}
-	}
-	if !ok {
-		return value{}
-	}
-	return c.reduce(e, items, func(i int) *syntax.Expr { return sources[i] })
-}
-
 // evalIf looks at one branch alone if the condition is constant, so the other may be out of range.
 func (c *checker) evalIf(e *syntax.Expr, in *scope) value {
 	condition := c.expect(truth, e.Args[0], c.eval(e.Args[0], in))
@@ -130,7 +102,7 @@ func (c *checker) evalIf(e *syntax.Expr, in *scope) value {
 		return c.eval(e.Args[2], in)
 	}
 	branches, _ := c.numbers(e.Args[1:], in)
-	v := c.alike("the branches of if differ in dimension", branches, func(i int) *syntax.Expr { return e.Args[i+1] })
+	v := c.alike("the branches of if differ in dimension", branches, e.Args[1:])
 	if v.kind != bad {
 		v.ref = c.g.Select(condition.ref, branches[0].ref, branches[1].ref)
 	}

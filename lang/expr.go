@@ -76,7 +76,7 @@ func (c *checker) evalName(e *syntax.Expr, in *scope) value {
 	if member, ok := c.labels.byName[name]; ok {
 		return c.valueOf(member)
 	}
-	return c.unknownName(e, in)
+	return c.unknownName(e, in, "")
 }
 
 // keepName returns the constant v, as a param if the system is to be shown.
@@ -162,6 +162,9 @@ func (c *checker) prime(at syntax.Span, v value) value {
 
 func (c *checker) evalCompare(e *syntax.Expr, in *scope) value {
 	operator := e.Word.Text
+	if c.labels.lost && slices.ContainsFunc(e.Args, func(arg *syntax.Expr) bool { return arg.Kind == syntax.Name && !c.isKnown(arg.Word.Text, in) }) {
+		return value{} // it may be an element of the set that is at fault
+	}
 	if operator == "in" {
 		member, ok := c.elementOf(e.Args[0], c.eval(e.Args[0], in))
 		if s := c.domain(e.Args[1], in); ok && s != nil {

@@ -14,13 +14,13 @@ import (
 // Limits on what a law file may expand to.
 const (
 	// MaxElements is the most elements in one array, set or indexed law.
-	MaxElements = 250_000
+	MaxElements = 100_000
 	// MaxIndices is the most indices of one array or law.
 	MaxIndices = 4
 	// MaxSteps is the most operations with every sum, index and fn written out.
-	MaxSteps = 10_000_000
+	MaxSteps = 5_000_000
 	// maxDepth is how deep expressions may nest through let and fn.
-	maxDepth = 50_000
+	maxDepth = 40_000
 )
 
 // System is a checked law file.

@@ -63,8 +63,8 @@ func (c *checker) resolve(e *syntax.Expr, in *scope) {
 		return
 	}
 	switch name := e.Word.Text; {
-	case e.Kind == syntax.Name && in.find(name) == nil && c.symbols[name] == nil && findConstant(name) == nil && c.labels.byName[name] == 0:
-		c.unknownName(e, in)
+	case e.Kind == syntax.Name && !c.isKnown(name, in):
+		c.unknownName(e, in, "")
 	case e.Kind == syntax.Call:
 		c.callee(e, in)
 	case e.Kind == syntax.Quantity:
@@ -85,8 +85,12 @@ func (c *checker) resolve(e *syntax.Expr, in *scope) {
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
-// unknownName reports the first use of a name that nothing declares.
-func (c *checker) unknownName(e *syntax.Expr, in *scope) value {
+func (c *checker) isKnown(name string, in *scope) bool {
+	return in.find(name) != nil || c.symbols[name] != nil || findConstant(name) != nil || c.labels.byName[name] != 0
+}
+
+// unknownName reports the first use of a name that nothing declares. declare, if not empty, says how to.
+func (c *checker) unknownName(e *syntax.Expr, in *scope, declare string) value {
 	name := e.Word.Text
 	if c.missing[name] || c.stopped {
 		return value{}
@@ -96,13 +100,19 @@ func (c *checker) unknownName(e *syntax.Expr, in *scope) value {
 	for ; in != nil; in = in.outer {
 		known = append(known, in.name)
 	}
-	known = append(append(known, sortedKeys(c.symbols)...), c.labels.names...)
+	const mostTried = 5000 // keeps a huge file with many errors quick
+	for _, p := range c.pieces[:min(len(c.pieces), mostTried)] {
+		known = append(known, p.target.Text)
+	}
+	known = append(known, c.labels.names[:min(len(c.labels.names), mostTried)]...)
 	for _, k := range constants {
 		known = append(known, k.name)
 	}
-	declare := fmt.Sprintf("declare it, as in input %s [unit], output %[1]s [unit] or const %[1]s = 1 [unit]", name)
-	if _, err := units.Parse(name); err == nil && len(name) > 1 {
-		declare += fmt.Sprintf("; a unit goes in brackets after a number, as in 1 [%s]", name)
+	if declare == "" {
+		declare = fmt.Sprintf("declare it, as in input %s [unit], output %[1]s [unit] or const %[1]s = 1 [unit]", name)
+		if _, err := units.Parse(name); err == nil && len(name) > 1 {
+			declare += fmt.Sprintf("; a unit goes in brackets after a number, as in 1 [%s]", name)
+		}
 	}
 	note := suggestion(name, known, declare)
 	stem, index, _ := strings.Cut(name, "_")

@@ -14,8 +14,8 @@ import (
 // errors. Inside a fn the fault lies with the arguments, so it points at the call.
 func (c *checker) fail(at syntax.Span, message string, notes ...string) value {
 	if len(c.calls) > 0 && !c.stopped && !c.reported[c.calls[0].Span] {
-		inner := c.calls[len(c.calls)-1].Word.Text
-		notes = append(notes, fmt.Sprintf("this is in fn %s, at %s:%d: %s", inner, c.File.Name, c.File.Line(at), c.quote(at)))
+		fn := c.symbols[c.calls[len(c.calls)-1].Word.Text].pieces[0]
+		notes = append(notes, fmt.Sprintf("this is at %s:%d: %s", c.File.Name, c.File.Line(at), c.quote(fn.Span)))
 	}
 	if len(c.calls) > 0 {
 		at = c.calls[0].Span

@@ -132,6 +132,10 @@ func (c *checker) domain(e *syntax.Expr, in *scope) *set {
 	if e.Kind == syntax.List {
 		return c.listedSet(e, in)
 	}
+	if name := e.Word.Text; e.Kind == syntax.Name && !c.isKnown(name, in) {
+		c.unknownName(e, in, fmt.Sprintf("declare it, as in index %s = {a, b, c} or index %[1]s = 1..10", name))
+		return nil
+	}
 	switch v := c.eval(e, in); v.kind {
 	case setKind, tableKind:
 		return v.set
@@ -257,7 +261,7 @@ func (c *checker) passes(filter *syntax.Expr, in *scope) (kept, ok bool) {
 
 // points lists the combinations of a declaration's axes.
 func (c *checker) points(t syntax.Target) (all []point, ok bool) {
-	const cost = 10 // an element takes far more memory than an operation
+	const cost = 25 // an element takes far more memory than an operation
 	ok = c.forEach(t.Axes, nil, func(at point, _ *scope) bool {
 		if all = append(all, at); len(all) > MaxElements {
 			c.fail(t.Span, fmt.Sprintf("%s may have at most %d elements", t.Text, MaxElements))

@@ -14,6 +14,8 @@ import (
 type scanner struct {
 	*Source
 	at int
+	// abandoned says that the rest of the file was skipped.
+	abandoned bool
 	// spellings maps a name's normal form to its first spelling, so that µ and μ are one name.
 	spellings map[string]string
 
@@ -44,6 +46,12 @@ func (s *scanner) next() bool {
 				s.fail(spanOf(t), fmt.Sprintf("this %s is never closed: a %s is missing", t.Value, closers[t.Value]))
 			}
 			return started
+		}
+		if len(s.tokens) == MaxTokens {
+			s.fail(spanOf(s.tokens[0]), fmt.Sprintf("a statement may have at most %d names, numbers and symbols", MaxTokens),
+				"write a long sum with an index, and keep its numbers in a table")
+			s.at, s.abandoned = len(s.Text), true
+			return true
 		}
 		s.at += len(gap)
 		s.token(rest)
@@ -171,7 +179,7 @@ func (s *scanner) name(rest string) {
 		kind = keywordToken
 	case s.open[len(s.open)-1].binds && before.Type == symbolToken && strings.Contains("([{,", before.Value) && startsBinder(rest):
 		kind = boundToken
-	case (name == "sum" || name == "prod" || name == "min" || name == "max") && strings.HasPrefix(after, "(") && startsBinder(after[1:]):
+	case isReducer(name) && strings.HasPrefix(after, "(") && startsBinder(after[1:]):
 		kind = reducerToken
 	}
 	if len(name) > MaxName && s.fault == nil {

@@ -55,6 +55,10 @@ func declaresVariables(keyword string) bool {
 	return keyword == "input" || keyword == "output" || keyword == "state" || keyword == "unknown"
 }
 
+func isReducer(name string) bool {
+	return name == "sum" || name == "prod" || name == "min" || name == "max"
+}
+
 // infix reports whether a word is a keyword when it follows a value.
 func infix(word string) bool {
 	switch word {

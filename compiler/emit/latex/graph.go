@@ -10,7 +10,7 @@ import (
 
 const (
 	// A formula is given a name if its LaTeX is longer than longShared and it recurs, or is longer than longAlone.
-	longShared, longAlone = 60, 240
+	longShared, longAlone = 60, 150
 	digits                = 10
 )
 
@@ -34,9 +34,11 @@ type shape struct {
 type factor struct {
 	formula
 	power int
+	// rank orders the factors of a product: numbers, then constants and params, then the rest.
+	rank int
 }
 
-func single(f formula) shape { return shape{above: []factor{{f, 1}}} }
+func single(f formula) shape { return shape{above: []factor{{f, 1, 2}}} }
 
 func newGraphPrinter(prog *program.Program) *graphPrinter {
 	g := &graphPrinter{Program: prog, uses: make([]int, len(prog.Graph.Nodes)), known: map[program.Ref]shape{}, lets: map[program.Ref]string{}}
@@ -129,18 +131,17 @@ func (s shape) negated() shape {
 	return s
 }
 
-// joined returns the factors of both lists, with repeats as powers and numbers first.
+// joined returns the factors of both lists, with repeats as powers.
 func joined(a, b []factor) []factor {
 	all := slices.Clone(a)
 	for _, f := range b {
 		if i := slices.IndexFunc(all, func(other factor) bool { return other.text == f.text }); i >= 0 && all[i].power < 1000 {
 			all[i].power += f.power
-		} else if f.text[0] >= '0' && f.text[0] <= '9' {
-			all = slices.Insert(all, 0, f)
 		} else {
 			all = append(all, f)
 		}
 	}
+	slices.SortStableFunc(all, func(a, b factor) int { return a.rank - b.rank })
 	return all
 }
 
@@ -168,7 +169,7 @@ func (g *graphPrinter) build(n program.Node) shape {
 	case program.Const:
 		s := shape{negative: n.Value < 0}
 		if size := max(n.Value, -n.Value); size != 1 {
-			s.above = []factor{{numeral(size, digits), 1}}
+			s.above = []factor{{numeral(size, digits), 1, 0}}
 		}
 		return s
 	case program.Input:
@@ -176,7 +177,7 @@ func (g *graphPrinter) build(n program.Node) shape {
 	case program.Output:
 		return single(g.output(int(n.A)))
 	case program.Param:
-		return single(symbol(g.Params[n.A].Name))
+		return shape{above: []factor{{symbol(g.Params[n.A].Name), 1, 1}}}
 	case program.Neg:
 		return g.shape(n.A).negated()
 	case program.Add:
