@@ -166,7 +166,7 @@ func (c *checker) domain(e *syntax.Expr, in *scope) *set {
 func (c *checker) listedSet(e *syntax.Expr, in *scope) *set {
 	named := false
 	for _, item := range e.Args {
-		if s := c.symbols[item.Word.Text]; item.Kind == syntax.Text || item.Kind == syntax.Name && in.find(item.Word.Text) == nil && (s == nil || s.keyword() != "const") {
+		if s := c.symbols[item.Word.Text]; item.Kind == syntax.Text || item.Kind == syntax.Name && in.find(item.Word.Text) == nil && (s == nil || s.keyword() != "const" || len(s.pieces[0].target.Axes) > 0) {
 			named = true
 		}
 	}
