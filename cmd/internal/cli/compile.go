@@ -18,20 +18,29 @@ func init() {
 		name: "compile", args: "LAW", minArgs: 1, maxArgs: 1,
 		summary: "Differentiate the laws, and write them compiled or as source code",
 		detail: "A .lawc file holds the laws, their tables and their derivatives. Every command takes it in place of the\n" +
-			"law file, with any subset of its laws and any values of its params.",
-		example: "pclc compile plasma.law -o plasma.lawc\npclc compile plasma.law --emit latex -o laws.tex",
+			"law file, with any subset of its laws and any values of its params.\n" +
+			"Go and C hold the residuals, the Jacobian and the projection, and need no library. -o NAME.c also writes NAME.h.",
+		example: "pclc compile plasma.law -o plasma.lawc\npclc compile plasma.law --emit c -o plasma.c\npclc compile plasma.law --emit latex -o laws.tex",
 		setup: func(flags *pflag.FlagSet) runFunc {
 			var c compileFlags
 			flags.StringVarP(&c.out, "output", "o", "", "write to `FILE` (default: NAME.lawc here for NAME.law; source code to standard output)")
-			choiceVar(flags, &c.emit, "emit", "what to write", "lawc", "latex")
+			choiceVar(flags, &c.emit, "emit", "what to write", "lawc", "go", "c", "latex")
+			flags.StringVar(&c.metric, "metric", "", "build the metric in `FILE` into Go or C")
+			flags.StringVar(&c.pkg, "package", "", "put Go in package `NAME` (default: that of go generate, or else the system's name)")
 			return c.run
 		},
 	})
 }
 
-type compileFlags struct{ out, emit string }
+type compileFlags struct{ out, emit, metric, pkg string }
 
 func (c *compileFlags) run(e *env, args []string) error {
+	if c.pkg != "" && c.emit != "go" {
+		return usagef("--package needs --emit go")
+	}
+	if c.metric != "" && c.emit != "go" && c.emit != "c" {
+		return usagef("--metric needs --emit go or --emit c")
+	}
 	path := args[0]
 	src, err := e.readFile(path)
 	if err != nil {
@@ -53,6 +62,8 @@ func (c *compileFlags) run(e *env, args []string) error {
 	switch c.emit {
 	case "lawc":
 		err = e.outputBytes(c.out, prog.Encode())
+	case "go", "c":
+		err = c.writeSource(e, prog)
 	case "latex":
 		err = e.outputBytes(c.out, typeset(path, src, prog))
 	}
