@@ -20,13 +20,18 @@ type Data struct {
 }
 
 // Read reads the whole table. A cell that is neither a number nor missing is an
-// error, and so is a row that does not line up with the header.
+// error, and so is a row that does not line up with the header, or that sums up
+// the rows above it.
 func (f *File) Read(want Want) (*Data, error) {
 	d := &Data{Name: f.name}
+	sums := totals{sums: make([]float64, want.size())}
 	var err error
 	d.layout, err = f.scan(&want, 0, func(b *Block) error {
 		if len(b.Faults) > 0 {
 			return b.Faults[0]
+		}
+		if err := sums.check(b); err != nil {
+			return err
 		}
 		if d.Rows += b.Rows; d.Rows*(want.size()+1) > maxValues {
 			return fmt.Errorf("%s: more than the limit of %d values for a table that is held in memory", f.name, maxValues)
