@@ -65,6 +65,7 @@ type Result struct {
 // result does not depend on the rows before it.
 type Solver struct {
 	*system
+	ties
 	problem
 	linearisation
 	descent
@@ -77,7 +78,7 @@ type Solver struct {
 func New(setup Setup) *Solver {
 	y := newSystem(setup)
 	return &Solver{
-		system: y, problem: newProblem(y), linearisation: newLinearisation(y), descent: newDescent(y),
+		system: y, ties: newTies(y), problem: newProblem(y), linearisation: newLinearisation(y), descent: newDescent(y),
 		subproblem: newSubproblem(y), search: newSearch(y), kkt: newKKT(y),
 	}
 }

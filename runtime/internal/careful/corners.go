@@ -47,6 +47,9 @@ func (s *Solver) holdPiece() {
 // answer is then taken from just inside.
 func (s *Solver) descendPiece(softness float64) ending {
 	end := s.descend(softness)
+	if end == stuck {
+		end = s.shareOutRounding()
+	}
 	if end != arrived || s.m == s.laws || s.lawfulAsWritten() {
 		return end
 	}
@@ -82,12 +85,14 @@ type record struct {
 	cost float64
 	// sides and room have, for each constraint that is a switch, its side and about how many sigmas away its corner is.
 	sides, room []float64
-	// evident says that the point shows no sign of a nearer one on its piece.
-	evident bool
+	// multipliers are the laws', unweighted.
+	multipliers []float64
+	// convex says that the Lagrangian's Hessian is positive there, and evident that nothing suggests a nearer point.
+	convex, evident bool
 }
 
 func newRecord(y *system) record {
-	return record{p: vector(y.n), z: vector(y.n), sides: vector(y.m), room: vector(y.m)}
+	return record{p: vector(y.n), z: vector(y.n), sides: vector(y.m), room: vector(y.m), multipliers: vector(y.laws)}
 }
 
 // improve keeps the current point in r if it is better, and reports whether it was.
@@ -113,13 +118,19 @@ func (s *Solver) improve(r *record, end ending) bool {
 	for j := s.laws; j < s.m; j++ {
 		r.sides[j], r.room[j] = s.side(j), larger(0, s.side(j)*s.x.c[j]*s.weight[j])
 	}
-	r.evident = found && s.evidentlyNearest()
+	for j := range r.multipliers {
+		r.multipliers[j] = s.estimate[j] * s.weight[j]
+	}
+	r.convex = found && s.convex()
 	return true
 }
 
 // settle goes from s.x to a minimum of distance, crossing from piece to piece
 // while that brings it nearer, and keeps the minimum if it is the best so far.
 func (s *Solver) settle(softness float64) {
+	if softness != stiff && s.crossDecades() {
+		softness = firm
+	}
 	s.holdPiece()
 	s.local.found, s.local.cost = false, math.Inf(1)
 	improved := s.attempt(softness)
@@ -129,6 +140,7 @@ func (s *Solver) settle(softness float64) {
 	// With the budget spent, a corner may not have been looked around.
 	if s.local.found && (s.budget > 0 || s.m == s.laws) && (!s.best.found || s.local.cost < s.best.cost*(1-1e-10)) {
 		s.best, s.local = s.local, s.best
+		s.best.evident = s.evidentlyNearest()
 	}
 }
 
@@ -159,7 +171,9 @@ func (s *Solver) crossCorners() bool {
 		if !turned || s.budget <= 0 {
 			return false
 		}
-		s.place(s.x, r.p)
+		if s.place(s.x, r.p); !s.evaluate(s.x) {
+			s.scatter(0)
+		}
 		return s.attempt(softness)
 	}
 	corners := 0

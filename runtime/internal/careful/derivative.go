@@ -19,8 +19,7 @@ func (s *Solver) Derivative(r Row, point, byPrediction, bySigma []float64) error
 	if s.descend(stiff) != arrived || s.shift > 0 {
 		return errNoDerivative
 	}
-	s.releaseIdle()
-	if s.curve(s.estimate); !s.factor(0) {
+	if s.releaseIdle() && !s.factor(0) {
 		return errNoDerivative
 	}
 	correlated, force, response := s.correlated, s.rhs, s.target
@@ -38,9 +37,17 @@ func (s *Solver) Derivative(r Row, point, byPrediction, bySigma []float64) error
 			s.path[k] = 1
 			s.multiply(force, s.metric, s.path)
 			s.respond(force, response)
+		case s.held[k] != free:
+			clear(response)
+		case !s.inLaw[k]:
+			clear(response)
+			response[k] = 1
 		default:
 			force[k] = 1
 			s.respond(force, response)
+		}
+		if sigma != 0 && !(largest(response[:s.predicted]) < 1/flat/10) {
+			return errNoDerivative
 		}
 		// A sigma scales both the output's move and the pull on it.
 		perSigma := 0.0

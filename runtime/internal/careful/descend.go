@@ -10,6 +10,8 @@ const (
 	maxRowSteps = 4000
 	minRowSteps = 100
 	maxRowWork  = 2_000_000_000
+	// maxFailures is the most steps in a row that may find no way downhill.
+	maxFailures = 6
 	// maxPivots is the most changes to one step's working set.
 	maxPivots = 500
 )
@@ -44,15 +46,35 @@ type descent struct {
 	x, trial *point
 	// lambda holds the merit's multipliers, and estimate the latest, which curve the model.
 	lambda, estimate []float64
-	softness         float64
+	// steady says that the last step hardly changed the estimates.
+	steady bool
+	// softness follows the length of the steps, up to softest, which falls as the descent goes on.
+	softness, softest float64
 	// damping shortens steps after a model has proved too hopeful.
 	damping float64
-	// stride is the length of the last step.
-	stride float64
+	// wary gives each curved output the curvature of its law's sharpest. That damps
+	// those alone, and lets a step close in on the tip of a cone.
+	wary bool
+	outlook
+	// steps counts those taken, and failures the latest that went nowhere.
+	steps, failures int
+	// trusted says that the last step went as its model foretold.
+	trusted bool
+	// calm is the sharpness before the last step, if that was whole and still; otherwise it is infinite.
+	calm float64
 	// bold takes each Newton step whether or not it lowers the merit.
 	bold bool
 	// path, change and correction are the line search's: a direction, the constraints' slopes along it, and its bend.
 	path, change, correction, scratch []float64
+}
+
+// outlook is what the planned step promises.
+type outlook struct {
+	// stride is its length, and still says that this is too short to matter.
+	stride float64
+	still  bool
+	// The largest miss before it, the largest after it by the model, and how large rounding alone can make one.
+	before, after, noise float64
 }
 
 func newDescent(y *system) descent {
@@ -62,138 +84,124 @@ func newDescent(y *system) descent {
 	}
 }
 
-// descend goes from s.x to a minimum of distance on the piece that is held.
-func (s *Solver) descend(softness float64) ending {
-	if s.budget--; s.kkt.ldl == nil || !s.evaluate(s.x) || !s.differentiate(s.x) {
-		return undefined
+// begin readies a descent from s.x, and reports whether the laws are defined there.
+func (s *Solver) begin(softness float64) bool {
+	if s.budget--; !s.evaluate(s.x) || !s.differentiate(s.x) {
+		return false
 	}
 	clear(s.weight)
 	clear(s.lambda)
 	clear(s.estimate)
 	clear(s.held)
-	s.softness, s.damping, s.lastShift, s.stride = softness, 0, 0, 1
-	trusted, failures := true, 0
-	for steps := 0; steps < maxDescentSteps && s.budget > 0 && failures < 6; steps++ {
-		s.budget--
-		s.linearise(trusted)
-		s.curve(s.estimate)
-		if !s.minimiseModel() {
+	copy(s.leastSize, s.size)
+	if s.linear {
+		softness = stiff
+	}
+	s.softness, s.softest, s.damping, s.lastShift, s.stride, s.sharpness = softness, softness, 0, 0, 1, 0
+	s.steps, s.failures, s.calm = 0, 0, math.Inf(1)
+	s.trusted, s.wary, s.steady = true, false, false
+	return true
+}
+
+// descend goes from s.x to a minimum of distance on the piece that is held.
+func (s *Solver) descend(softness float64) ending {
+	if s.kkt.ldl == nil || !s.begin(softness) {
+		return undefined
+	}
+	for ; s.steps < maxDescentSteps && s.budget > 0 && s.failures < maxFailures; s.steps++ {
+		if !s.plan() {
 			break
 		}
-		s.stride = largest(s.move[:s.n])
-		before, after, noise := s.violations()
-		still := s.exact && s.still(noise)
-		lawful := still && s.lawful(s.x, s.m)
-		if lawful && s.damping == 0 && (steps > 0 || s.linear || s.x.cost == 0) && (after <= 0.1*before+noise || s.softness < 1e-19) {
-			if s.x.cost == 0 || !s.leaveSaddle(true) {
-				s.adopt(1)
-				return arrived
-			}
-			trusted = false
-			continue
-		}
-		if after > 0.9*before && s.shift <= s.damping && s.cannotImprove() {
+		settled := s.settled()
+		switch {
+		case settled && (s.x.cost == 0 || !s.leaveSaddle(true)):
+			s.adopt(nil, true)
+			return arrived
+		case settled:
+			s.trusted = false
+		case s.after > 0.9*s.before && s.shift <= s.damping && !s.lawful(s.x, s.m) && s.cannotImprove():
 			return stuck
-		}
-		if s.shift > larger(flat, s.damping) && s.stride < 0.05*math.Sqrt(2*s.x.cost)+1e-3 && s.leaveSaddle(false) {
-			trusted = false
-			continue
-		}
-		if s.outdone(before) {
+		case s.nearSaddle() && s.leaveSaddle(false):
+			s.trusted, s.steady = false, false
+		case s.outdone():
 			return outdone
-		}
-		share, good := s.searchLine()
-		s.adopt(share)
-		if trusted = good || still; trusted {
-			if !s.tighten(before, after, noise, still) {
-				return stuck
-			}
-		}
-		s.damp(share, good, still)
-		if failures++; share > 0 {
-			failures = 0
+		case !s.step():
+			return stuck
 		}
 	}
 	return exhausted
 }
 
-// violations returns the largest weighted miss before the step, the largest that
-// its model leaves, and how large rounding alone can make one.
-func (s *Solver) violations() (before, after, noise float64) {
+// plan finds the next step, and reports whether there is one.
+func (s *Solver) plan() bool {
+	s.budget--
+	blunter := s.sharpness
+	s.linearise(s.trusted)
+	s.wary = s.wary && (!s.trusted || s.sharpness > 1.02*blunter)
+	s.curve(s.estimate)
+	if !s.minimiseModel() {
+		return false
+	}
+	s.measure()
+	return true
+}
+
+// measure fills in the outlook.
+func (s *Solver) measure() {
+	o := outlook{stride: largest(s.move[:s.n]), still: s.exact}
 	for j := range s.change {
 		s.change[j] = s.along(j, s.move)
 		if aim := s.move[s.n+j]; s.held[s.n+j] != free {
-			before, after = larger(before, math.Abs(aim)), larger(after, math.Abs(s.change[j]-aim))
-			noise = larger(noise, 2*epsilon*s.size[j]*s.weight[j])
+			o.before, o.after = larger(o.before, math.Abs(aim)), larger(o.after, math.Abs(s.change[j]-aim))
+			o.noise = larger(o.noise, 2*epsilon*s.size[j]*s.weight[j])
 		}
 	}
-	return before, after, noise
+	for i := 0; i < s.n && o.still; i++ {
+		d := s.move[i]
+		// A logarithmic unknown that heads for zero never arrives, but ceases to matter.
+		spent := i >= s.predicted && s.log[i] && d < 0 && s.unit[i] > 1e6
+		o.still = d == 0 || spent || s.held[i] == free && math.Abs(d) <= accuracy+o.noise+2*epsilon*math.Abs(s.x.p[i]/s.stretch[i])
+	}
+	s.outlook = o
 }
 
-// still reports whether the step is too short to matter.
-func (s *Solver) still(noise float64) bool {
-	for i, d := range s.move[:s.n] {
-		if d != 0 && (s.held[i] != free || math.Abs(d) > accuracy+noise+2*epsilon*math.Abs(s.x.p[i]/s.stretch[i])) {
-			return false
-		}
+// settled reports whether the point is lawful and stationary. A short step shows
+// that only if nothing else has made it short.
+func (s *Solver) settled() bool {
+	if !s.still || s.damping > 0 || s.shift*s.stride > accuracy || !s.lawful(s.x, s.m) {
+		return false
 	}
+	if s.steps == 0 && !s.linear && s.x.cost > 0 {
+		return false // the model has no curvature yet
+	}
+	// Steps are also short where a slope is nearly infinite, but there they lead
+	// to gentler ground, or out of the laws' domain.
+	smooth := s.sharpness*(s.stride+s.noise) < 1e-4 && !s.wary
+	if !smooth && !(s.sharpness > 0.98*s.calm && s.lawfulAtGentlest()) {
+		return false
+	}
+	return s.after <= 0.1*s.before+s.noise || s.softness < 1e-19 || s.cannotImprove()
+}
+
+// step moves as planned, as far as it can, and learns from how that went. It
+// reports false if the laws will come no closer to holding.
+func (s *Solver) step() bool {
+	pull := s.x.pull
+	share, good := s.searchLine()
+	if s.calm = math.Inf(1); s.still && share == 1 {
+		s.calm = s.sharpness
+	}
+	if share == fencedIn {
+		return true
+	}
+	if s.failures++; share > 0 {
+		s.failures = 0
+	}
+	s.adopt(pull, share == 1 && s.shift <= flat)
+	s.damp(share, good)
+	if s.trusted = good || s.still; s.trusted {
+		return s.tighten()
+	}
+	s.loosen()
 	return true
-}
-
-// adopt sets the estimates to the multipliers that the model gives for a share of the step.
-func (s *Solver) adopt(share float64) {
-	for j, c := range s.x.c {
-		s.estimate[j] = -s.slope[s.n+j]
-		if share < 1 {
-			s.estimate[j] = smallerOf(s.lambda[j]+s.miss(j, c)/s.softness, s.estimate[j]+(1-share)*-s.change[j]/s.softness)
-		}
-	}
-}
-
-// smallerOf returns whichever is nearer to zero.
-func smallerOf(a, b float64) float64 {
-	if math.Abs(b) < math.Abs(a) {
-		return b
-	}
-	return a
-}
-
-// tighten follows a step that went as its model said: it renews the multipliers,
-// and stiffens the penalty. It reports false if that can do no more.
-func (s *Solver) tighten(before, after, noise float64, still bool) bool {
-	if !s.costless {
-		copy(s.lambda, s.estimate)
-	}
-	was := s.softness
-	s.softness = smaller(was, larger(stiff, clamp(0.1*s.stride/(1+largest(s.lambda)), 1e-3*was, 0.5*was)))
-	switch {
-	case after <= 0.1*before+noise:
-	case after > 0.9*before && after < 1.1*before:
-		s.softness = smaller(s.softness, 0.01*was)
-	case was > stiff || after < before:
-		s.softness = smaller(s.softness, 0.1*was)
-	}
-	if s.softness < leastSoftness {
-		s.softness = leastSoftness
-		return !still && after < 0.999*before
-	}
-	return true
-}
-
-// damp plays the part of a trust region's radius.
-func (s *Solver) damp(share float64, good, still bool) {
-	switch {
-	case still:
-		s.damping = 0
-	case share == 0:
-		s.damping = 10*larger(s.shift, 0.01) + 0.1*largest(s.hessian)
-	case share < 0.2 && !s.costless:
-		s.damping = larger(3*s.shift, 0.01)
-	case share < 0.2:
-		s.damping = larger(10*s.shift, 0.01*s.penalty(s.x.c)/(s.stride*s.stride*share))
-	case good && (s.damping < 0.01 || s.stride < 1e-3):
-		s.damping = 0
-	case good:
-		s.damping /= 8
-	}
 }

@@ -6,85 +6,117 @@ import (
 	"github.com/pclc/pclc/runtime/program"
 )
 
-// edge is a limit of a function's domain that amounts to a bound on one output:
-// slope*output + offset >= 0. The nearest point may lie on it, as on b = sqrt(a)
-// at a = 0, where only a bound lets the other outputs go on moving.
+// edge is where a function of one output leaves the domain of a root, a logarithm
+// or an inverse sine. The nearest point may lie there, as on b = sqrt(a) at a = 0,
+// and only as a bound does it let the other outputs go on moving.
 type edge struct {
-	output        int
-	slope, offset ref
+	output    int
+	operand   ref
+	low, high float64
 }
 
-// findEdges returns the edges of the roots that are always taken of a linear
-// function of one of the n outputs.
-func findEdges(g *program.Graph, laws []ref, n int) (edges []edge) {
-	varies, always := dependents(g), make([]bool, len(g.Nodes))
-	for _, r := range laws {
-		always[r] = true
-	}
-	lines := linesOf(g, varies, n)
-	for r := len(always) - 1; r >= 0; r-- {
+func findEdges(g *program.Graph, laws []ref, outputs int) (edges []edge) {
+	const none, many = -1, -2
+	sole := make([]int, len(g.Nodes))
+	for r, used := range g.Reachable(laws...) {
 		node := g.Nodes[r]
-		if !always[r] || node.Op.Arity() == 0 || node.Op == program.Select {
+		if sole[r] = none; node.Op == program.Output && int(node.A) < outputs {
+			sole[r] = int(node.A)
+		}
+		operands, count := node.Operands()
+		for _, operand := range operands[:count] {
+			if i := sole[operand]; sole[r] == none {
+				sole[r] = i
+			} else if i != none && i != sole[r] {
+				sole[r] = many
+			}
+		}
+		if !used || count == 0 || sole[node.A] < 0 {
 			continue
 		}
-		always[node.A], always[node.B] = true, true
-		line, ok := lines[node.A]
-		if !ok {
-			continue
-		}
-		power, constant := g.Constant(node.B)
-		switch {
-		case node.Op == program.Sqrt, node.Op == program.Pow && constant && power > 0 && power != math.Floor(power):
-			edges = append(edges, line)
-		case node.Op == program.Asin, node.Op == program.Acos:
-			edges = append(edges,
-				edge{line.output, line.slope, g.Add(program.One, line.offset)},
-				edge{line.output, g.Neg(line.slope), g.Sub(program.One, line.offset)})
+		switch node.Op {
+		case program.Sqrt, program.Pow:
+			edges = append(edges, edge{sole[node.A], node.A, 0, math.Inf(1)})
+		case program.Log:
+			edges = append(edges, edge{sole[node.A], node.A, math.SmallestNonzeroFloat64, math.Inf(1)})
+		case program.Asin, program.Acos:
+			edges = append(edges, edge{sole[node.A], node.A, -1, 1})
 		}
 	}
 	return edges
 }
 
-// linesOf returns the nodes that are linear functions of one output.
-func linesOf(g *program.Graph, varies []bool, n int) map[ref]edge {
-	lines := map[ref]edge{}
-	for r, node := range g.Nodes {
-		if node.Op == program.Output && int(node.A) < n {
-			lines[ref(r)] = edge{int(node.A), program.One, program.Zero}
-		}
-		if node.Op.Arity() == 0 {
-			continue
-		}
-		a, first := lines[node.A]
-		b, second := lines[node.B]
-		first, second = first && !varies[node.B], second && !varies[node.A]
-		switch op := node.Op; {
-		case first && op == program.Neg:
-			lines[ref(r)] = edge{a.output, g.Neg(a.slope), g.Neg(a.offset)}
-		case first && (op == program.Add || op == program.Sub):
-			lines[ref(r)] = edge{a.output, a.slope, g.Apply(op, a.offset, node.B)}
-		case first && (op == program.Mul || op == program.Div):
-			lines[ref(r)] = edge{a.output, g.Apply(op, a.slope, node.B), g.Apply(op, a.offset, node.B)}
-		case second && (op == program.Add || op == program.Sub):
-			lines[ref(r)] = edge{b.output, g.Apply(op, program.Zero, b.slope), g.Apply(op, node.A, b.offset)}
-		case second && op == program.Mul:
-			lines[ref(r)] = edge{b.output, g.Mul(node.A, b.slope), g.Mul(node.A, b.offset)}
+// fence is called when the laws are undefined at the trial point, just
+// evaluated. If an edge is the cause, it makes that a bound for the rest of the
+// descent, and reports true.
+func (s *Solver) fence() bool {
+	var crossed *edge
+	outside := func(e *edge) bool { return s.values[e.operand] < e.low || s.values[e.operand] > e.high }
+	for k := range s.edges {
+		if e := &s.edges[k]; crossed == nil && outside(e) && s.trial.p[e.output] != s.x.p[e.output] {
+			crossed = e
 		}
 	}
-	return lines
+	if crossed == nil {
+		return false
+	}
+	i, t := crossed.output, s.trial
+	in, out := ordinal(s.x.p[i]), ordinal(t.p[i])
+	copy(t.p, s.x.p)
+	defined := func(at int64) bool {
+		t.p[i] = fromOrdinal(at)
+		return s.evaluate(t)
+	}
+	if defined(out) {
+		return false
+	}
+	narrow := func(at int64) bool {
+		between := min(in, out) < at && at < max(in, out)
+		if between && defined(at) {
+			in = at
+		} else if between {
+			out = at
+		}
+		return between
+	}
+	for _, at := range [...]int64{0, -1, 1} { // most edges are at zero
+		narrow(at)
+	}
+	for more := true; more; {
+		more = narrow(in>>1 + out>>1 + in&out&1)
+	}
+	if defined(out); !outside(crossed) {
+		return false
+	}
+	if out < in {
+		s.lower[i] = fromOrdinal(in)
+	} else {
+		s.upper[i] = fromOrdinal(in)
+	}
+	s.fenced = true
+	return true
 }
 
-// keepToDomain narrows the bounds to the edges.
-func (s *Solver) keepToDomain() {
-	for _, e := range s.edges {
-		i, slope, offset := e.output, s.values[e.slope], s.values[e.offset]
-		limit := 0 - offset/slope
-		switch {
-		case !finite(limit) || s.log[i] && limit <= 0:
-		case slope > 0:
-			s.lower[i] = clamp(limit, s.lower[i], s.upper[i])
-		default:
-			s.upper[i] = clamp(limit, s.lower[i], s.upper[i])
-		}
+// unfence restores the row's own bounds.
+func (s *Solver) unfence() {
+	if s.fenced {
+		copy(s.lower, s.ownLower)
+		copy(s.upper, s.ownUpper)
+		s.fenced = false
 	}
+}
+
+// ordinal numbers the floats in order, with 0 for zero.
+func ordinal(v float64) int64 {
+	if v < 0 {
+		return -int64(math.Float64bits(-v))
+	}
+	return int64(math.Float64bits(math.Abs(v)))
+}
+
+func fromOrdinal(k int64) float64 {
+	if k < 0 {
+		return -math.Float64frombits(uint64(-k))
+	}
+	return math.Float64frombits(uint64(k))
 }

@@ -23,7 +23,8 @@ func (s *Solver) Explain(r Row) (Conflict, bool) {
 			s.lower[i], s.upper[i] = math.Inf(-1), math.Inf(1)
 		}
 	}
-	s.keepToDomain()
+	copy(s.ownLower, s.lower)
+	copy(s.ownUpper, s.upper)
 	s.holdPiece()
 	if s.descend(soft) != stuck {
 		return Conflict{}, false

@@ -1,6 +1,10 @@
 package careful
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // failure is the least bad of the places where descents gave up.
 type failure struct {
@@ -10,6 +14,8 @@ type failure struct {
 	off float64
 	// proved says that no lawful point exists anywhere.
 	proved bool
+	// repeats counts the later descents that ended as far off.
+	repeats int
 }
 
 // strain sets v to the weighted amount by which each constraint is broken,
@@ -27,24 +33,30 @@ func (s *Solver) strain(v []float64) (worst float64) {
 	return worst
 }
 
-// cannotImprove reports whether the point breaks a law, and no output can move
+// cannotImprove reports whether no output can move
 // so as to lessen the violation: each is stopped by a bound, or pulled equally
 // both ways, or at the bottom of a curve. The test is by output, so it does not
 // mistake a small sigma for a dead end.
 func (s *Solver) cannotImprove() bool {
-	if s.stride > 1e-3 && !s.linear && s.softness > stiff || s.lawful(s.x, s.m) {
+	if s.stride > 1e-3 && !s.linear && s.softness > stiff {
 		return false
 	}
-	strain, net, gross, bend := s.scratch[s.n:], s.scratch[:s.n], s.path, s.correction
+	strain, net, doubt, bend := s.scratch[s.n:], s.scratch[:s.n], s.path, s.correction
 	worst := s.strain(strain)
 	clear(net)
-	clear(gross)
+	clear(doubt)
 	clear(bend)
+	balanced := 1e-10
+	for j, v := range strain {
+		if v != 0 && worst > 1e-3 && s.constraints[j].curved {
+			balanced = 1e-5
+		}
+	}
 	for j, v := range strain {
 		c := &s.constraints[j]
 		for k := c.from; k < c.to && v != 0; k++ {
 			i, pull := s.partials[k].output, v*s.jacobian[k]
-			net[i], gross[i] = net[i]+pull, gross[i]+math.Abs(pull)
+			net[i], doubt[i] = net[i]+pull, doubt[i]+(balanced*math.Abs(v)+4*epsilon*s.size[j]*s.weight[j])*math.Abs(s.jacobian[k])
 			if s.log[i] {
 				bend[i] += pull * s.unit[i]
 			}
@@ -57,11 +69,28 @@ func (s *Solver) cannotImprove() bool {
 	}
 	for i, pull := range net {
 		stopped := pull > 0 && s.floor[i] == 0 || pull < 0 && s.roof[i] == 0
-		if !stopped && math.Abs(pull) > 1e-10*gross[i] && !(pull*pull < 1e-8*worst*worst*bend[i]) {
+		if !stopped && math.Abs(pull) > doubt[i] && !(pull*pull < 1e-8*worst*worst*bend[i]) {
 			return false
 		}
 	}
 	return true
+}
+
+// shareOutRounding follows a descent that got stuck. Laws that repeat one another
+// disagree by the rounding error of the largest, which may be more than a smaller
+// one can bear. If that is all, it descends again with each allowed its own share.
+func (s *Solver) shareOutRounding() ending {
+	if s.before > s.noise*rounding/epsilon {
+		return stuck
+	}
+	for j := range s.laws {
+		s.limitLaw(j, 0.8*rounding*s.size[j])
+	}
+	end := s.descend(stiff)
+	for j := range s.laws {
+		s.limitLaw(j, 0)
+	}
+	return end
 }
 
 // fail notes where a descent gave up.
@@ -79,22 +108,34 @@ func (s *Solver) fail(end ending) {
 	} else {
 		strain, worst := s.scratch[s.n:], 0.0
 		s.strain(strain)
-		// Linear laws that pull equally both ways cannot be met anywhere (Farkas's lemma).
-		f.proved, f.off = end == stuck && s.m == s.laws, 0
+		curved := false
+		f.off = 0
 		for j, v := range strain[:s.laws] {
 			if v != 0 {
 				f.off = larger(f.off, math.Abs(v)/(math.Abs(v)+s.size[j]*s.weight[j]))
-				f.proved = f.proved && s.isLinear(j)
+				curved = curved || s.constraints[j].curved
 			}
 			if math.Abs(v) > worst*(1+1e-6) {
 				worst, f.law = math.Abs(v), s.constraints[j].law
 			}
 		}
-		if f.proved = f.proved && worst > 0; end == stuck && !s.lawful(s.x, s.m) {
-			f.outcome = Infeasible
+		if end == stuck && !s.lawful(s.x, s.m) {
+			// The strained laws' sum is least here. If it is convex, it is nowhere less (Farkas's lemma).
+			f.outcome, f.proved = Infeasible, s.m == s.laws && worst > 0 && (!curved || s.quadratic && s.convexSum(strain, worst))
 		}
 	}
 	if old := &s.failure; f.proved || f.outcome < old.outcome || f.outcome == old.outcome && f.off < 0.99*old.off {
 		*old = f
+	} else if f.outcome == Infeasible && f.off < 1.01*old.off {
+		old.repeats++
 	}
+}
+
+// convexSum reports whether the sum of the constraints, with the given weights, is convex. It spoils the model.
+func (s *Solver) convexSum(weights []float64, largestWeight float64) bool {
+	floats.ScaleTo(s.estimate, 1e12/largestWeight, weights)
+	s.wary, s.softness = false, stiff
+	s.curve(s.estimate)
+	clear(s.held)
+	return s.factor(0)
 }

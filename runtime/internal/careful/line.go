@@ -117,6 +117,9 @@ func (s *Solver) restore() {
 	s.differentiate(s.x)
 }
 
+// fencedIn is the share of a step that found a new bound, and must be planned again.
+const fencedIn = -1
+
 // searchLine moves along the step as far as lowers the merit. It returns the
 // share of the step taken, and whether the model foretold the whole step well.
 func (s *Solver) searchLine() (share float64, good bool) {
@@ -131,6 +134,10 @@ func (s *Solver) searchLine() (share float64, good bool) {
 		}
 		hope := larger(start-model, 0)
 		merit := s.tryCorrected(share, start-hope/2+noise)
+		if !finite(merit) && s.fence() {
+			s.restore()
+			return fencedIn, false
+		}
 		good = share == 1 && merit <= start-hope/4+noise
 		if good && hope > 100*noise {
 			s.extend(merit)

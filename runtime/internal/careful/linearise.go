@@ -8,8 +8,6 @@ const (
 	rounding = 5e-13
 	// steep stands in for an infinite slope, at the edge of a root's domain.
 	steep = 1e6
-	// unknownShare is the share of its size that serves an unknown as a unit.
-	unknownShare = 0.1
 )
 
 // linearisation is the constraints' derivatives at the current point. Each
@@ -24,14 +22,16 @@ type linearisation struct {
 	hessian []float64
 	// size is the scale of each constraint's rounding error, before weighting.
 	size []float64
-	// bend is the largest of each constraint's second derivatives.
-	bend []float64
+	// bend is the largest of each constraint's second derivatives, and leastSize its least size in this descent.
+	bend, leastSize []float64
+	// sharpness is the most that a binding constraint's slope changes, as a share of itself, over a sigma.
+	sharpness float64
 }
 
 func newLinearisation(y *system) linearisation {
 	return linearisation{
 		unit: vector(y.n), stretch: vector(y.n), weight: vector(y.m), jacobian: vector(len(y.partials)),
-		hessian: vector(len(y.pairs)), size: vector(y.m), bend: vector(y.m),
+		hessian: vector(len(y.pairs)), size: vector(y.m), bend: vector(y.m), leastSize: vector(y.m),
 	}
 }
 
@@ -71,56 +71,43 @@ func (s *Solver) lawful(x *point, count int) bool {
 	return true
 }
 
-// chooseUnits gives each output its unit. An unknown's is a share of the least
-// change that would matter to one of its laws, but is not far above its size or its guess.
-func (s *Solver) chooseUnits() {
-	if s.predicted < s.n {
-		for i := s.predicted; i < s.n; i++ {
-			s.unit[i] = math.Inf(1)
-		}
-		for j := range s.laws {
-			for _, d := range s.gradient(j) {
-				if matters := s.size[j] / math.Abs(s.values[d.value]); int(d.output) >= s.predicted && matters > 0 {
-					s.unit[d.output] = smaller(s.unit[d.output], matters)
-				}
-			}
+// lawfulAtGentlest reports whether the laws hold closely by their least sizes.
+// Near an infinite slope a law's present size would excuse any error.
+func (s *Solver) lawfulAtGentlest() bool {
+	for j, c := range s.x.c {
+		if math.Abs(s.excess(j, c)) > accuracy*s.leastSize[j] {
+			return false
 		}
 	}
-	for i, p := range s.x.p {
-		switch {
-		case s.sigma[i] > 0:
-			s.unit[i] = s.sigma[i]
-		case s.log[i] || i < s.predicted:
-			s.unit[i] = unknownShare
-		default:
-			if known := larger(math.Abs(p), math.Abs(s.origin[i])); known > 0 {
-				s.unit[i] = smaller(s.unit[i], known)
-			} else if !finite(s.unit[i]) {
-				s.unit[i] = 1
-			}
-			s.unit[i] *= unknownShare
-		}
-		if s.stretch[i] = s.unit[i]; s.log[i] {
-			s.stretch[i] *= p
-		}
-	}
+	return true
 }
 
 // linearise fills in the Jacobian. With reweigh, it first renews the weights that have gone stale.
 func (s *Solver) linearise(reweigh bool) {
 	s.chooseUnits()
+	s.sharpness = 0
 	for j := range s.constraints {
 		c := &s.constraints[j]
-		row, steepest := s.jacobian[c.from:c.to], 0.0
+		row, steepest, bend := s.jacobian[c.from:c.to], 0.0, 0.0
 		for k, d := range s.partials[c.from:c.to] {
 			row[k] = s.values[d.value] * s.stretch[d.output]
 			if a := math.Abs(row[k]); a > steepest && finite(a) && s.lower[d.output] < s.upper[d.output] {
 				steepest = a
 			}
 		}
-		if reweigh {
-			s.reweigh(j, steepest)
+		for _, h := range c.hessian {
+			e := s.pairs[h.pair]
+			if v := math.Abs(s.values[h.value] * s.stretch[e.Row] * s.stretch[e.Col]); v > bend && finite(v) && !s.pinned(int(e.Row)) && !s.pinned(int(e.Col)) {
+				bend = v
+			}
 		}
+		if s.held[s.n+j] != free && steepest > 0 {
+			s.sharpness = larger(s.sharpness, bend/steepest)
+		}
+		if reweigh {
+			s.reweigh(j, steepest, bend)
+		}
+		s.bend[j], s.leastSize[j] = bend*s.weight[j], smaller(s.leastSize[j], s.size[j])
 		for k, v := range row {
 			if row[k] = v * s.weight[j]; math.IsNaN(v) {
 				row[k] = 0
@@ -131,14 +118,7 @@ func (s *Solver) linearise(reweigh bool) {
 	}
 }
 
-func (s *Solver) reweigh(j int, steepest float64) {
-	bend := 0.0
-	for _, h := range s.constraints[j].hessian {
-		e := s.pairs[h.pair]
-		if v := math.Abs(s.values[h.value] * s.stretch[e.Row] * s.stretch[e.Col]); finite(v) && !s.pinned(int(e.Row)) && !s.pinned(int(e.Col)) {
-			bend = larger(bend, v)
-		}
-	}
+func (s *Solver) reweigh(j int, steepest, bend float64) {
 	// Where the slope vanishes, the curvature tells how far there is to go.
 	off := math.Abs(s.excess(j, s.x.c[j]))
 	weight := 1 / larger(steepest, math.Sqrt(off)*math.Sqrt(bend))
@@ -155,7 +135,6 @@ func (s *Solver) reweigh(j int, steepest float64) {
 		s.lambda[j] *= smaller(change, 1)
 		s.estimate[j] *= smaller(change, 1)
 	}
-	s.bend[j] = bend * s.weight[j]
 }
 
 // curve sets the Hessian to the metric's plus the constraints', weighted by the multipliers.
@@ -170,6 +149,9 @@ func (s *Solver) curve(multipliers []float64) {
 			e := s.pairs[h.pair]
 			if v := s.values[h.value] * s.stretch[e.Row] * s.weight[j] * s.stretch[e.Col]; finite(v) {
 				s.hessian[h.pair] += y * v
+			}
+			if s.wary && e.Row == e.Col {
+				s.hessian[h.pair] += math.Abs(y) * s.bend[j]
 			}
 		}
 		for k := c.from; k < c.to; k++ {

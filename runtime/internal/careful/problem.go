@@ -10,6 +10,9 @@ import (
 type problem struct {
 	// origin is the prediction. An unknown's sigma is zero.
 	origin, sigma, lower, upper []float64
+	// While fenced, the bounds include edges of the laws' domain, and these are the row's own.
+	ownLower, ownUpper []float64
+	fenced             bool
 	// Constraint j holds if low[j] <= value <= high[j].
 	low, high []float64
 	// budget is the number of steps that the row has left.
@@ -17,7 +20,10 @@ type problem struct {
 }
 
 func newProblem(y *system) problem {
-	return problem{origin: vector(y.n), sigma: vector(y.n), lower: vector(y.n), upper: vector(y.n), low: vector(y.m), high: vector(y.m)}
+	return problem{
+		origin: vector(y.n), sigma: vector(y.n), lower: vector(y.n), upper: vector(y.n),
+		ownLower: vector(y.n), ownUpper: vector(y.n), low: vector(y.m), high: vector(y.m),
+	}
 }
 
 // point is a place within the bounds.
@@ -54,21 +60,28 @@ func (s *Solver) pose(r Row) {
 			s.upper[i] = s.lower[i]
 		}
 	}
-	s.keepToDomain()
+	copy(s.ownLower, s.lower)
+	copy(s.ownUpper, s.upper)
 	for j := range s.laws {
-		c := &s.constraints[j]
-		s.low[j], s.high[j] = -s.values[c.within], s.values[c.within]
-		if c.inequality {
-			s.low[j] = math.Inf(-1)
-		}
+		s.limitLaw(j, 0)
 	}
 	s.budget = max(minRowSteps, min(maxRowSteps, maxRowWork/s.kkt.work))
+}
+
+// limitLaw sets law j's limits, with more room than its own tolerance gives.
+func (s *Solver) limitLaw(j int, more float64) {
+	c := &s.constraints[j]
+	s.high[j] = s.values[c.within] + more
+	if s.low[j] = -s.high[j]; c.inequality {
+		s.low[j] = math.Inf(-1)
+	}
 }
 
 func (s *Solver) pinned(i int) bool { return i < s.predicted && s.sigma[i] == 0 }
 
 // place puts x as near to p as the bounds allow.
 func (s *Solver) place(x *point, p []float64) {
+	s.unfence()
 	for i := range x.p {
 		v := p[i]
 		if !s.inLaw[i] && i >= s.predicted {

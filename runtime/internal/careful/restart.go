@@ -11,6 +11,10 @@ import (
 const (
 	nearerStarts = 8
 	rescueStarts = 16
+	// maxRepeats ends the second early, when that many starts have led to the same dead end.
+	maxRepeats = 6
+	// nearerWork cuts down the first for a large system, where chance finds little.
+	nearerWork = 200_000
 )
 
 // search is what a row's descents have found.
@@ -21,10 +25,13 @@ type search struct {
 	// random is seeded afresh for each row.
 	random rand.PCG
 	start  []float64
+	// If suspected, suspect is a place that looks as if a nearer point is close to it.
+	suspect   []float64
+	suspected bool
 }
 
 func newSearch(y *system) search {
-	return search{best: newRecord(y), local: newRecord(y), start: vector(y.n)}
+	return search{best: newRecord(y), local: newRecord(y), start: vector(y.n), suspect: vector(y.n)}
 }
 
 func (s *Solver) forget() {
@@ -40,26 +47,39 @@ func (s *Solver) explore(hint []float64) {
 		s.place(s.x, hint)
 		s.settle(stiff)
 	}
+	if hint == nil {
+		s.comeToRest()
+	}
 	if !s.finished() {
 		s.place(s.x, s.origin)
 		s.settle(soft)
 	}
-	for k := 0; k < rescueStarts && !s.best.found && !s.finished(); k++ {
+	for k := 0; k < rescueStarts && (s.costless || s.failure.repeats < maxRepeats) && !s.best.found && !s.finished(); k++ {
 		s.bold = k%4 == 0 && s.predicted < s.n
 		if s.place(s.x, s.origin); k > 0 || !s.bold {
+			s.letGo()
 			s.scatter(k)
 		}
 		s.settle(firm)
 	}
 	s.bold = false
-	for k := 0; k < nearerStarts && s.best.found && !s.finished(); k++ {
-		s.surround(k)
+	for k := 0; k < min(nearerStarts, nearerWork/s.kkt.work) && s.best.found && !s.finished(); k++ {
+		// Any nearer point lies in the ball that the best one spans around the prediction.
+		switch s.heading(k); {
+		case s.suspected:
+			s.place(s.x, s.suspect)
+			s.suspected = false
+		case k < 5:
+			s.venture(s.origin, 1)
+		default:
+			s.venture(s.best.p, 0.3)
+		}
 		s.settle(firm)
 	}
 }
 
 func (s *Solver) finished() bool {
-	return s.budget <= 0 || s.failure.proved || s.best.found && (s.best.cost == 0 || s.best.evident && s.m-s.laws <= 1)
+	return s.budget <= 0 || s.failure.proved || s.best.found && (s.best.cost == 0 || s.best.evident)
 }
 
 // uniform returns a number between -1 and 1.
@@ -83,7 +103,6 @@ func (s *Solver) offset(i int, p, d float64) float64 {
 // scatter moves s.x at random to the kth start of a row that has no lawful point
 // yet, further as k grows. It draws again while the laws are undefined.
 func (s *Solver) scatter(k int) {
-	s.letGo()
 	for draw := range 40 {
 		wide := math.Pow(2, float64(k)/2+float64(draw)/4)
 		for i, p := range s.origin {
@@ -111,40 +130,45 @@ func (s *Solver) scatter(k int) {
 	}
 }
 
-// surround moves s.x to the kth start of a row that has a minimum. Any nearer
-// one lies in the ball that this one spans, so the starts lie on that: in
-// opposite pairs, after the one opposite the minimum.
-func (s *Solver) surround(k int) {
-	direction := s.path
+// heading sets s.start to the kth direction in which to look for a nearer point:
+// away from the best, and then in opposite pairs, first along the axes if they are few.
+func (s *Solver) heading(k int) {
 	for i, z := range s.best.z {
-		switch {
+		switch axis := (k - 1) / 2; {
 		case !s.inLaw[i] || s.pinned(i):
-			direction[i] = 0
+			s.start[i] = 0
 		case k == 0:
-			direction[i] = -z
-		case k%2 == 1:
-			direction[i] = s.uniform()
+			s.start[i] = -z
+		case k%2 == 0:
+			s.start[i] = -s.start[i]
+		case s.n > 3 || axis >= s.n:
+			s.start[i] = s.uniform()
+		case i == axis:
+			s.start[i] = 1
 		default:
-			direction[i] = -s.start[i]
+			s.start[i] = 0
 		}
 	}
-	copy(s.start, direction)
-	radius := math.Sqrt(2*s.best.cost) / larger(floats.Norm(direction[:s.predicted], 2), 1e-300)
-	for i, d := range direction {
+}
+
+// venture moves s.x from centre along the heading, by a share of the best point's distance.
+func (s *Solver) venture(centre []float64, share float64) {
+	radius := share * math.Sqrt(2*s.best.cost) / larger(floats.Norm(s.start[:s.predicted], 2), 1e-300)
+	for i, d := range s.start {
 		switch p := s.best.p[i]; {
 		case i < s.predicted:
-			direction[i] = s.offset(i, s.origin[i], radius*d*s.sigma[i])
+			s.path[i] = s.offset(i, centre[i], radius*d*s.sigma[i])
 		case s.log[i]:
-			direction[i] = s.offset(i, p, 2*d)
+			s.path[i] = s.offset(i, p, 2*d)
 		default:
-			direction[i] = s.offset(i, p, 2*d*larger(math.Abs(p), math.Abs(s.origin[i])))
+			s.path[i] = s.offset(i, p, 2*d*larger(math.Abs(p), math.Abs(s.origin[i])))
 		}
 	}
-	s.place(s.x, direction)
+	s.place(s.x, s.path)
 }
 
 // outdone reports whether the descent is closing in on the best point so far, or on a worse one.
-func (s *Solver) outdone(violation float64) bool {
+func (s *Solver) outdone() bool {
 	if !s.best.found || s.m > s.laws || s.shift > flat {
 		return false
 	}
@@ -153,35 +177,6 @@ func (s *Solver) outdone(violation float64) bool {
 		apart = larger(apart, math.Abs(z+s.move[i]-s.best.z[i]))
 		ahead += s.x.pull[i] * s.move[i]
 	}
-	near := larger(s.stride, violation) / distance
+	near := larger(s.stride, s.before) / distance
 	return near < 0.1 && apart < 0.02*distance || near < 0.003 && ahead > 1.05*s.best.cost
-}
-
-// evidentlyNearest reports whether the minimum just reached shows no sign of a
-// nearer one on its piece. If the Lagrangian is convex, its minimum is the
-// nearest point; the Hessian here shows that for quadratic laws, and for
-// others while they bend little over the distance moved.
-func (s *Solver) evidentlyNearest() bool {
-	if s.linear || s.x.cost == 0 {
-		return true
-	}
-	distance := math.Sqrt(2 * s.x.cost)
-	for j, bend := range s.bend {
-		if !s.quadratic && s.estimate[j] != 0 && bend*distance > 0.5 {
-			return false
-		}
-		// An unknown has no curvature of its own, so its laws stay to tie it to the outputs.
-		if g := s.gradient(j); len(g) == 0 || int(g[len(g)-1].output) < s.predicted {
-			if !s.isLinear(j) || s.low[j] < s.high[j] {
-				s.held[s.n+j] = free
-			}
-		}
-	}
-	for i := range s.n {
-		if s.lower[i] < s.upper[i] {
-			s.held[i] = free
-		}
-	}
-	s.softness = larger(s.softness, stiff)
-	return s.factor(flat)
 }

@@ -6,6 +6,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
+// nearSaddle reports whether the steps have grown short although the model has no minimum.
+func (s *Solver) nearSaddle() bool {
+	return s.steady && s.shift > larger(flat, s.damping) && s.stride < 0.05*math.Sqrt(2*s.x.cost)+1e-3
+}
+
 // leaveSaddle looks for a direction in which the merit curves down, and moves
 // along it. It reports whether it did. For a point that would otherwise be the
 // answer, final also looks off the limits that hold with no force.
@@ -48,7 +53,7 @@ func (s *Solver) leaveSaddle(final bool) bool {
 		}
 	}
 	s.restore()
-	s.violations()
+	s.measure()
 	return false
 }
 

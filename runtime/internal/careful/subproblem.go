@@ -129,10 +129,10 @@ func (s *Solver) convexify() bool {
 			return false
 		case s.shift < flat && s.stride < 1e-3:
 			s.shift = flat
-		case s.shift < s.lastShift/4:
-			s.shift = s.lastShift / 4
 		case s.shift <= flat && s.lastShift <= flat:
 			s.shift = 0.02 * larger(1, largest(s.hessian))
+		case s.shift < smaller(s.lastShift, largest(s.hessian))/4:
+			s.shift = smaller(s.lastShift, largest(s.hessian)) / 4
 		default:
 			s.shift = larger(s.shift, flat) * float64(3+tries)
 		}

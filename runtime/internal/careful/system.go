@@ -30,8 +30,8 @@ type system struct {
 	linear, quadratic bool
 	// costless says that the laws concern unknowns alone.
 	costless bool
-	// correlated says that the metric is not diagonal.
-	correlated bool
+	// correlated says that the metric is not diagonal, and logarithmic that some output is measured so.
+	correlated, logarithmic bool
 }
 
 // constraint is a law, or the demand that a switch's gap suit the side held.
@@ -42,7 +42,9 @@ type constraint struct {
 	// side is the leaf that holds a switch on its side if ±1, and lets the gap decide if 0.
 	side               ref
 	inequality, strict bool
-	terms              []ref
+	// curved says that it is not linear in the coordinates.
+	curved bool
+	terms  []ref
 	// The gradient is partials[from:to].
 	from, to int
 	hessian  []secondPartial
@@ -101,7 +103,7 @@ func newSystem(setup Setup) *system {
 		s := &p.Switches[a.switches[k]]
 		a.add(constraint{law: -1, side: a.held(a.switches[k]), strict: s.Strict}, &s.Gap)
 	}
-	y.m = len(y.constraints)
+	y.m, y.logarithmic = len(y.constraints), slices.Contains(y.log, true)
 	y.costless = !slices.Contains(y.inLaw[:y.predicted], true)
 	a.weigh(setup.Correlation)
 	a.record()
@@ -180,14 +182,12 @@ func (a *assembler) record() {
 		others = append(others, d.value)
 	}
 	a.edges = findEdges(a.graph, values[:a.laws], a.n)
-	for _, e := range a.edges {
-		others = append(others, e.slope, e.offset)
-	}
 	varies := dependents(a.graph)
 	a.tape = newTape(a.graph, varies, values, others)
 	a.linear, a.quadratic = true, true
 	for j, c := range a.constraints {
-		a.linear = a.linear && a.isLinear(j)
+		a.constraints[j].curved = len(c.hessian) > 0 || a.hasLog(j)
+		a.linear = a.linear && !a.constraints[j].curved
 		a.quadratic = a.quadratic && !a.hasLog(j) && !slices.ContainsFunc(c.hessian, func(h secondPartial) bool { return varies[h.value] })
 	}
 	a.quadratic = a.quadratic || a.linear
@@ -200,9 +200,6 @@ func (y *system) gradient(j int) []partial {
 func (y *system) hasLog(j int) bool {
 	return slices.ContainsFunc(y.gradient(j), func(d partial) bool { return y.log[d.output] })
 }
-
-// isLinear reports whether constraint j is linear in the coordinates.
-func (y *system) isLinear(j int) bool { return len(y.constraints[j].hessian) == 0 && !y.hasLog(j) }
 
 // multiply sets to the product of x and the symmetric matrix with the given value at each of pairs.
 func (y *system) multiply(to, matrix, x []float64) {
