@@ -60,6 +60,9 @@ func (f *studyFlags) load(e *env, args []string) (study.Data, *table.Data, error
 			return study.Data{}, nil, err
 		}
 		d, err := study.Predict(s, truth.Inputs, truth.Outputs)
+		if err == nil && d.Metric == nil {
+			d.Metric = e.spreadMetric(s.Program, withRoomForUnknowns(s.Program, d.Predicted))
+		}
 		return d, truth, err
 	}
 	if *f.law != "" {

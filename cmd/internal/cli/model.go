@@ -37,3 +37,10 @@ func (e *env) loadModel(path, lawPath string) (*model.Surrogate, error) {
 	}
 	return s, nil
 }
+
+// rawWithRoom returns a model's predictions for rows of inputs, each with room for the unknowns.
+func rawWithRoom(s *model.Surrogate, inputs []float64) ([]float64, error) {
+	predicted := make([]float64, len(inputs)/len(s.Program.Inputs)*s.Program.Predicted())
+	err := s.Raw(inputs, predicted, nil)
+	return withRoomForUnknowns(s.Program, predicted), err
+}

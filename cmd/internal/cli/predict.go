@@ -63,13 +63,22 @@ func (p *prediction) run(e *env, tablePath, outPath string, raw bool, choice *pr
 	if err := choice.check(prog); err != nil {
 		return err
 	}
+	file, err := e.openTable(tablePath)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
 	job := rowJob{want: table.Variables(prog), threads: choice.threads, params: choice.params, predict: p.predict}
 	if job.want.OutputsOptional = true; raw {
 		job.want.Outputs = prog.Outputs[:prog.Predicted()]
 	} else {
+		if p.surrogate.Metric == nil {
+			if p.surrogate.Metric, err = e.spreadOfTable(prog, file, choice.threads, p.surrogate); err != nil {
+				return err
+			}
+		}
 		o := choice.options(nil)
 		o.Threads = 1 // the table's blocks are what is shared out
-		var err error
 		if p.predictor, err = p.surrogate.Bind(o); err != nil {
 			return err
 		}
@@ -86,11 +95,6 @@ func (p *prediction) run(e *env, tablePath, outPath string, raw bool, choice *pr
 	}
 	p.rooms.New = func() any { return new(predictionRoom) }
 
-	file, err := e.openTable(tablePath)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
 	err = e.streamRows(file, outPath, job)
 	if n := p.outside.Load(); n > 0 && (err == nil || errors.Is(err, errRowsFailed)) {
 		e.notef("Outside the range of the training data, where the model may be far off: %s (see the column outside).", count(int(n), "row"))

@@ -44,7 +44,7 @@ func runProject(e *env, lawPath, tablePath, outPath, metricPath string, choice *
 	if metricPath != "" {
 		m, err = e.readMetric(metricPath, prog)
 	} else {
-		m, err = e.spreadOfTable(prog, file, choice.threads)
+		m, err = e.spreadOfTable(prog, file, choice.threads, nil)
 	}
 	if err != nil {
 		return err

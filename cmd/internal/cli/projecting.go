@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pclc/pclc/runtime/metric"
+	"github.com/pclc/pclc/runtime/model"
 	"github.com/pclc/pclc/runtime/program"
 	"github.com/pclc/pclc/runtime/project"
 	"github.com/pclc/pclc/runtime/table"
@@ -53,7 +54,8 @@ func (e *env) spreadMetric(prog *program.Program, outputs []float64) *metric.Met
 }
 
 // spreadOfTable is spreadMetric for a table of any size, which can then be read again.
-func (e *env) spreadOfTable(prog *program.Program, file *table.File, threads int) (*metric.Metric, error) {
+// If s is not nil, its predictions stand for the table's outputs.
+func (e *env) spreadOfTable(prog *program.Program, file *table.File, threads int, s *model.Surrogate) (*metric.Metric, error) {
 	if !metric.NeedsSpread(prog) {
 		return nil, nil
 	}
@@ -61,10 +63,16 @@ func (e *env) spreadOfTable(prog *program.Program, file *table.File, threads int
 		return nil, err
 	}
 	spread, bar := metric.NewSpread(prog), e.progress("measuring the columns")
-	err := file.Scan(table.Variables(prog), threads, func(b *table.Block) error {
-		spread.Add(b.Outputs)
+	want := table.Variables(prog)
+	want.OutputsOptional = s != nil
+	err := file.Scan(want, threads, func(b *table.Block) (err error) {
+		outputs := b.Outputs
+		if s != nil {
+			outputs, err = rawWithRoom(s, b.Inputs)
+		}
+		spread.Add(outputs)
 		bar.set(b.Progress())
-		return nil
+		return err
 	})
 	bar.close()
 	if err != nil {

@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pclc/pclc/lang/units"
+	"github.com/pclc/pclc/runtime/metric"
+	"github.com/pclc/pclc/runtime/model"
 	"github.com/pclc/pclc/runtime/program"
 	"github.com/pclc/pclc/runtime/study"
 	"github.com/pclc/pclc/runtime/table"
@@ -90,7 +92,7 @@ func (r *rollout) roll(e *env, modelPath, startsPath string) error {
 	}
 	r.prog = s.Program
 	o := study.RolloutOptions{Steps: r.steps, Raw: r.raw, Project: r.options(nil), Show: r.show}
-	if _, err := study.Rollout(s, nil, o); err != nil { // refuses a model with no states before its table is read
+	if _, err := study.Rollout(s, nil, unprojected(o)); err != nil { // refuses a model with no states before its table is read
 		return err
 	}
 	if r.starts, err = e.readTimeline(r.prog, startsPath, r.prog.Inputs, false); err != nil {
@@ -101,6 +103,11 @@ func (r *rollout) roll(e *env, modelPath, startsPath string) error {
 		return err
 	}
 	o.Drive = r.starts.drive(r.prog)
+	if s.Metric == nil && metric.NeedsSpread(r.prog) {
+		if s.Metric, err = e.spreadOfRollouts(s, starts, o); err != nil {
+			return err
+		}
+	}
 	if r.paths, err = study.Rollout(s, starts, o); err != nil {
 		return err
 	}
@@ -119,6 +126,25 @@ func (r *rollout) roll(e *env, modelPath, startsPath string) error {
 		r.unprojected, r.projected = r.projected, r.unprojected
 	}
 	return err
+}
+
+func unprojected(o study.RolloutOptions) study.RolloutOptions {
+	o.Raw = true
+	return o
+}
+
+// spreadOfRollouts is spreadMetric for the predictions along the model's own trajectories.
+func (e *env) spreadOfRollouts(s *model.Surrogate, starts []float64, o study.RolloutOptions) (*metric.Metric, error) {
+	paths, err := study.Rollout(s, starts, unprojected(o))
+	if err != nil {
+		return nil, err
+	}
+	var inputs []float64
+	for _, path := range paths {
+		inputs = append(inputs, path.Inputs...)
+	}
+	outputs, err := rawWithRoom(s, inputs)
+	return e.spreadMetric(s.Program, outputs), err
 }
 
 // others returns the numbers of the outputs that are not states, and so have columns of their own.
