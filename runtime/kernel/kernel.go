@@ -64,7 +64,7 @@ func Compile(s Spec, backend Backend) *Kernel {
 }
 
 // longestWoven is the longest tape worth writing twice over. Fetching the code of a longer one takes most of its time.
-const longestWoven = 50_000
+const longestWoven = 8000
 
 func (k *Kernel) generate(source tape.Source) (err error) {
 	wide := k.backend == AVX512

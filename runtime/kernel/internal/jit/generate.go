@@ -14,6 +14,14 @@ const (
 	constantBase = x86.DI
 )
 
+// The code of a tape longer than longestCached comes from memory on every run. The
+// processor does not fetch instructions far enough ahead for that, so it prefetches itself.
+const (
+	longestCached    = 50_000
+	prefetchDistance = 8192
+	cacheLine        = 64
+)
+
 var tileBases = [MaxTiles]x86.Reg{x86.AX, x86.CX}
 
 var opcodes = [tape.NumOps]x86.Opcode{
@@ -51,7 +59,11 @@ func generate(t tape.Tape, wide bool) *generator {
 		g.save, g.restore = g.everyRegister(g.store), g.everyRegister(g.load)
 	}
 	g.entry = len(g.Code)
+	fetched := prefetchDistance
 	for i := range t {
+		for ; len(t) > longestCached && fetched < len(g.Code)+prefetchDistance; fetched += cacheLine {
+			g.Prefetch(fetched)
+		}
 		g.now = tape.Ref(i)
 		switch in := &t[i]; in.Op {
 		case tape.Const:

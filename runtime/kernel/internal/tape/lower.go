@@ -71,7 +71,7 @@ func Lower(s Source, target Target) Tape {
 		}
 		stored[a.Slot] = true
 	}
-	return l.tape.reorder(l.tape.withStores(l.tape.schedule(), l.loads))
+	return l.tape.reorder(l.tape.withStores(l.tape.schedule(l.tape.gather()), l.loads))
 }
 
 func (l *lowering) countUses(stores []Assign) {

@@ -18,50 +18,90 @@ func (op Op) latency() int32 {
 	}
 }
 
-// schedule orders the needed instructions as a processor would start them that
-// looks window instructions ahead. Chains of dependent ones come out woven
-// together, and the window bounds how many more values are alive at once.
-func (t Tape) schedule() []Ref {
-	needed := make([]bool, len(t))
+// gather orders the instructions that the stores need so that values die young:
+// one that is the last to need some value runs as soon as its operands are there.
+func (t Tape) gather() []Ref {
+	needed, order := make([]bool, len(t)), make([]Ref, 0, len(t))
+	// left counts the uses of a value that are still to come, and missing an instruction's operands.
+	left, missing := make([]int32, len(t)), make([]int8, len(t))
+	// Use 3i+k is operand k of instruction i. A value's are first[r], next[first[r]], and so on.
+	first, next := nones(len(t)), make([]Ref, 3*len(t))
 	for i := len(t) - 1; i >= 0; i-- {
-		if needed[i] || t[i].Op == Store {
-			for _, r := range t[i].Operands() {
-				needed[r] = true
+		if !needed[i] && t[i].Op != Store {
+			continue
+		}
+		for k, r := range t[i].Operands() {
+			if needed[r] = true; t[i].Op != Store && !t[r].Op.IsLeaf() && slices.Index(t[i].Args[:], r) == k {
+				first[r], next[3*i+k] = Ref(3*i+k), first[r]
+				left[r]++
+				missing[i]++
 			}
 		}
 	}
+	for i := range t {
+		if needed[i] && t[i].Op.IsLeaf() {
+			order, needed[i] = append(order, Ref(i)), false
+		}
+	}
+	var urgent []Ref
+	lastUse := func(r Ref) bool { return left[r] == 1 }
+	offerUsers := func(r Ref) {
+		for use := first[r]; use != None; use = next[use] {
+			if i := use / 3; needed[i] && missing[i] == 0 && slices.ContainsFunc(t[i].Operands(), lastUse) {
+				urgent = append(urgent, i)
+			}
+		}
+	}
+	for oldest := range t {
+		for urgent = append(urgent, Ref(oldest)); len(urgent) > 0; {
+			i := urgent[len(urgent)-1]
+			if urgent = urgent[:len(urgent)-1]; !needed[i] {
+				continue
+			}
+			order, needed[i] = append(order, i), false
+			for k, r := range t[i].Operands() {
+				if slices.Index(t[i].Args[:], r) == k {
+					if left[r]--; left[r] == 1 {
+						offerUsers(r)
+					}
+				}
+			}
+			for use := first[i]; use != None; use = next[use] {
+				missing[use/3]--
+			}
+			offerUsers(i)
+		}
+	}
+	return order
+}
+
+// schedule reorders instructions as a processor would start them that looks
+// window instructions ahead. Chains of dependent ones come out woven together,
+// and the window bounds how many more values are alive at once.
+func (t Tape) schedule(order []Ref) []Ref {
 	start, recent := make([]int32, len(t)), [window]int32{}
 	var now, end int32
-	for i, seen := 0, 0; i < len(t); i++ {
-		if !needed[i] || t[i].Op.IsLeaf() {
-			continue
-		}
-		now = max(now, recent[seen%window])
+	for at, i := range order {
+		now = max(now, recent[at%window])
 		start[i] = now
 		for _, r := range t[i].Operands() {
 			start[i] = max(start[i], start[r]+t[r].Op.latency())
 		}
-		recent[seen%window], end = start[i], max(end, start[i])
-		seen++
+		recent[at%window], end = start[i], max(end, start[i])
 	}
 	// A counting sort by start.
-	places := make([]int32, end+2)
-	for i := range t {
-		if needed[i] {
-			places[start[i]+1]++
-		}
+	places, sorted := make([]int32, end+2), make([]Ref, len(order))
+	for _, i := range order {
+		places[start[i]+1]++
 	}
 	for cycle := range end + 1 {
 		places[cycle+1] += places[cycle]
 	}
-	order := make([]Ref, places[end+1])
-	for i := range t {
-		if needed[i] {
-			order[places[start[i]]] = Ref(i)
-			places[start[i]]++
-		}
+	for _, i := range order {
+		sorted[places[start[i]]] = i
+		places[start[i]]++
 	}
-	return order
+	return sorted
 }
 
 // withStores adds the stores to an order, each just after its operands and the

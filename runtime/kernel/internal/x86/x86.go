@@ -196,6 +196,12 @@ func (a *Assembler) Call(target int) {
 	a.word(target - len(a.Code) - 4)
 }
 
+// Prefetch appends a hint to bring a place in Code into the second cache.
+func (a *Assembler) Prefetch(target int) {
+	a.Code = append(a.Code, 0x0f, 0x18, 0x15)
+	a.word(target - len(a.Code) - 4)
+}
+
 // Return appends a return.
 func (a *Assembler) Return() { a.Byte(0xc3) }
 

@@ -48,6 +48,7 @@ func TestEncodings(t *testing.T) {
 		{"kmovb k2, [rsi+64]", "c5f9905640", func(a *Assembler) { a.OnMasks(MaskLoad, 2, 0, At(SI, 64)) }},
 		{"kmovb [rsi+128], k2", "c5f9919680000000", func(a *Assembler) { a.OnMasks(MaskStore, 2, 0, At(SI, 128)) }},
 		{"0: xor r8d, r8d; ret; call 0b", "4531c0c3e8f7ffffff", func(a *Assembler) { a.Exit(); a.Call(0) }},
+		{"prefetcht1 [rip+4089]", "0f1815f90f0000", func(a *Assembler) { a.Prefetch(4096) }},
 		{"jz 1f; mov r8d, 9; ret; 1:", "740741b809000000c3", func(a *Assembler) { a.UnlessZero(a.Pause) }},
 	} {
 		a := Assembler{Wide: strings.Contains(c.text, "zmm")}
