@@ -52,6 +52,11 @@ func build(filename string, src []byte, tables fs.FS, mode lang.Mode) (*lang.Sys
 		return nil, err
 	}
 	p.Prune()
+	if u, found := undetermined(p); found {
+		return nil, syntax.Errors{system.File.Diagnose(system.Declared[u],
+			fmt.Sprintf("the laws do not determine the unknown %s: its equations repeat one another, or do not vary with it", p.Outputs[u].Name),
+			"add an independent law with =, or if a model predicts it, make it an output")}
+	}
 	return system, nil
 }
 

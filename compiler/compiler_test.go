@@ -75,6 +75,25 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestUnknownsMustBeDetermined(t *testing.T) {
+	for laws, determined := range map[string]bool{
+		"a + b = s \n law two: a - b = s":                          true,
+		"a + b = s \n law two: a + (1 + 1e-15) * b = s":            true,
+		"1e-200 * a = exp(-1e6 / b) \n law two: 1e200 * b = s":     true,
+		"if(s > 0, a, b) = 1 \n law two: if(s > 0, b, a) = 2":      true,
+		"a + b = s \n law two: 2 * a + 2 * b = 1":                  false,
+		"a * b = s \n law two: exp(a * b) = y":                     false,
+		"a / b = s \n law two: y * b / a = 1":                      false,
+		"a = s \n law two: y = if(b > 0, 1, 2)":                    false,
+		"a + b = s \n law two: (a + b)^2 = y \n law three: a <= 1": false,
+	} {
+		_, err := compiler.Compile("test.law", []byte("input s [1]\noutput y [1]\nunknown a, b [1]\nlaw one: "+laws))
+		if determined != (err == nil) || err != nil && !strings.Contains(err.Error(), "3:12: the laws do not determine the unknown b") {
+			t.Errorf("%s: %v", laws, err)
+		}
+	}
+}
+
 func chainOf(n int) string {
 	return fmt.Sprintf(`const n = %d
 input rms [K]

@@ -130,7 +130,7 @@ func (c *checker) lookUp(at syntax.Span, of *syntax.Expr, v value, k key, in *sc
 	if x := a.byKey[k]; x != nil {
 		return c.item(v, x, at)
 	}
-	if a.partial || c.reported[at] {
+	if a.partial || c.muted(at) {
 		return value{}
 	}
 	name, wanted := c.quote(of.Span), c.labels.join(k[:a.rank], ", ")
@@ -185,11 +185,17 @@ func (c *checker) bindings(in *scope) string {
 func (c *checker) valueAt(e *syntax.Expr, x *cell) value {
 	p := x.piece
 	in := c.scopeAt(p.target.Axes, x.key)
-	v, known := p.shared[e]
-	if !known {
-		if v = c.eval(e, in); !mentions(e, p.target.Axes) {
-			p.shared[e] = v
-		}
+	var v value
+	switch shared, seen := p.shared[e]; {
+	case shared != nil:
+		v = *shared
+	case seen || len(p.target.Axes) == 0:
+		v = c.eval(e, in)
+	case mentions(e, p.target.Axes):
+		v, p.shared[e] = c.eval(e, in), nil
+	default:
+		v = c.eval(e, in)
+		p.shared[e] = new(v)
 	}
 	rank := len(p.target.Axes)
 	for axis := 0; axis < rank && v.kind == arrayKind; {

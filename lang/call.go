@@ -129,7 +129,7 @@ func (c *checker) inline(e *syntax.Expr, fn *piece, in *scope) value {
 func (c *checker) checkUnused(fn *piece) {
 	var parameters *scope
 	for _, w := range fn.Words {
-		if c.spend(w.Span, len(fn.Words)/8) && parameters.find(w.Text) != nil {
+		if parameters.find(w.Text) != nil {
 			c.fail(w.Span, fmt.Sprintf("fn %s has two arguments named %s", fn.target.Text, w.Text))
 		}
 		parameters = &scope{name: w.Text, outer: parameters}

@@ -18,7 +18,7 @@ func (c *checker) checkDetermined() {
 	m := matching{equations: c.equationsOfUnknowns(first), owner: make([]int, len(prog.Laws)), seen: make([]int, len(prog.Laws))}
 	for u := range m.equations {
 		m.round, m.rivals = u+1, m.rivals[:0]
-		at := c.declared[first+u]
+		at := c.Declared[first+u]
 		if c.reported[at] || m.assign(u) {
 			continue
 		}

@@ -57,6 +57,7 @@ func TestLimits(t *testing.T) {
 		"nest at most 100 deep":        "let a = " + strings.Repeat("(", 200) + "1" + strings.Repeat(")", 200),
 		"powers may nest":              "let a = 1" + strings.Repeat("^1", 200),
 		"at most 200000 names":         "let a = 1" + strings.Repeat("+1", syntax.MaxTokens),
+		"at most 100 arguments":        "fn f(a" + strings.Repeat(", a", 100) + ") = 1",
 		"at most 255 bytes":            "let " + strings.Repeat("a", 300) + " = 1",
 		"at most 100000 elements, not": "output y[1..1e9] [1]",
 		"y may have at most":           "output y[1..1000, 1..1000] [1]",

@@ -29,8 +29,8 @@ type System struct {
 	// Its expressions are as the file wrote them.
 	Program *program.Program
 	File    *syntax.File
-	// Places holds the position in File of each of the program's laws.
-	Places []syntax.Span
+	// Places holds the position in File of each of the program's laws, and Declared that of each output.
+	Places, Declared []syntax.Span
 }
 
 // Mode says what a system is wanted for.
@@ -61,8 +61,6 @@ type checker struct {
 	lastDim unit
 	// columns holds the place that claimed each name of a column or param.
 	columns map[string]syntax.Span
-	// declared holds the position of each output.
-	declared []syntax.Span
 	// next maps the leaf of a state to that of its next value.
 	next     map[program.Ref]program.Ref
 	primes   map[program.Ref]program.Ref

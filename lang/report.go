@@ -13,7 +13,7 @@ import (
 // fail reports an error and returns the bad value, whose uses raise no more
 // errors. Inside a fn the fault lies with the arguments, so it points at the call.
 func (c *checker) fail(at syntax.Span, message string, notes ...string) value {
-	if len(c.calls) > 0 && !c.stopped && !c.reported[c.calls[0].Span] {
+	if len(c.calls) > 0 && !c.muted(at) {
 		fn := c.symbols[c.calls[len(c.calls)-1].Word.Text].pieces[0]
 		notes = append(notes, fmt.Sprintf("this is at %s:%d: %s", c.File.Name, c.File.Line(at), c.quote(fn.Span)))
 	}
@@ -21,6 +21,14 @@ func (c *checker) fail(at syntax.Span, message string, notes ...string) value {
 		at = c.calls[0].Span
 	}
 	return c.failHere(at, message, notes...)
+}
+
+// muted reports whether fail would say nothing, which saves composing a costly message.
+func (c *checker) muted(at syntax.Span) bool {
+	if len(c.calls) > 0 {
+		at = c.calls[0].Span
+	}
+	return c.stopped || c.reported[at]
 }
 
 // failHere is fail for an error that no caller could cause. A place is reported once, however many indices reach it.

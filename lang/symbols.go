@@ -28,8 +28,8 @@ type piece struct {
 	cells  []*cell
 	// extent is the number of elements along each axis.
 	extent [MaxIndices]int
-	// shared holds the values of expressions that are the same for all the cells.
-	shared map[*syntax.Expr]value
+	// shared holds the values of expressions that are the same for all the cells, and nil for those that are not.
+	shared map[*syntax.Expr]*value
 
 	// A variable's cells are consecutive inputs and outputs, from these.
 	unit                    *unit
@@ -51,7 +51,7 @@ func (c *checker) declare() {
 				}
 				system, c.Program.Name = st, t.Text
 			default:
-				c.enter(&piece{Statement: st, target: t, shared: map[*syntax.Expr]value{}})
+				c.enter(&piece{Statement: st, target: t, shared: map[*syntax.Expr]*value{}})
 			}
 		}
 	}
@@ -129,7 +129,7 @@ func (c *checker) shape(s *symbol, at syntax.Span) bool {
 func (c *checker) addCell(a *array, x *cell) {
 	p := x.piece
 	if other := a.byKey[x.key]; other != nil {
-		if !c.reported[p.target.Span] && !c.stopped {
+		if !c.muted(p.target.Span) {
 			c.fail(p.target.Span, fmt.Sprintf("%s[%s] is declared twice: it is already %s, on line %d", p.target.Text,
 				c.labels.join(x.key[:a.rank], ", "), article(other.piece.Keyword), c.File.Line(other.piece.Span)),
 				"statements may share an array only if their elements differ; leave some out with where, as in [i in 1..n where i != 1]")

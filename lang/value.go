@@ -199,7 +199,7 @@ func (c *checker) without(needs need, at syntax.Span, v value, what, note string
 	if c.needsOf(v.ref)&needs == 0 {
 		return true
 	}
-	if !c.reported[at] {
+	if !c.muted(at) {
 		c.fail(at, fmt.Sprintf("%s cannot depend on %s", what, c.culprit(v.ref, needs)), note)
 	}
 	return false

@@ -61,7 +61,7 @@ func (c *checker) addColumn(p *piece, op program.Op, v program.Variable) program
 	}
 	list := &c.Program.Inputs
 	if op == program.Output {
-		list, c.declared = &c.Program.Outputs, append(c.declared, p.target.Span)
+		list, c.Declared = &c.Program.Outputs, append(c.Declared, p.target.Span)
 	}
 	*list = append(*list, v)
 	return c.g.Leaf(op, len(*list)-1)
@@ -72,7 +72,7 @@ func (c *checker) claim(name string, at syntax.Span) bool {
 	other, taken := c.columns[name]
 	if !taken {
 		c.columns[name] = at
-	} else if !c.reported[at] && !c.stopped {
+	} else if !c.muted(at) {
 		c.fail(at, fmt.Sprintf("the %s of %s is also that of %s, on line %d", name, c.quote(at), c.quote(other), c.File.Line(other)),
 			"rename one of them: T[2] goes by T_2, and a state's x' by x_next")
 	}

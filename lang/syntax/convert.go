@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -21,6 +22,9 @@ func (s *scanner) convert(t *statement) *Statement {
 	case t.Definition != nil:
 		return &Statement{Targets: []Target{s.target(t.Definition.Target)}, Value: s.clause(t.Definition.Value)}
 	case t.Function != nil:
+		if len(t.Function.Parameters) > MaxArguments {
+			s.fail(spanOf(t.Function.Name), fmt.Sprintf("a fn may have at most %d arguments", MaxArguments), "an array can be one argument")
+		}
 		return &Statement{Targets: named(t.Function.Name), Words: words(t.Function.Parameters), Value: s.clause(t.Function.Value)}
 	case t.Index != nil:
 		return &Statement{Targets: named(t.Index.Name), Value: s.clause(t.Index.Value)}

@@ -16,9 +16,10 @@ import (
 const (
 	MaxFileSize = 4 << 20
 	// MaxTokens is the most names, numbers and symbols in one statement.
-	MaxTokens  = 200_000
-	MaxNesting = 100
-	MaxName    = 255
+	MaxTokens    = 200_000
+	MaxArguments = 100
+	MaxNesting   = 100
+	MaxName      = 255
 )
 
 // Parse reads a law file. It returns a file even when there are errors, with

@@ -283,6 +283,9 @@ func (s *scanner) unit(rest string) bool {
 			return false
 		}
 	}
+	if !utf8.ValidString(text) {
+		s.fail(Span{s.at, s.at + end + 1}, "this unit has a character in some other encoding", advice[utf8.RuneError])
+	}
 	s.emit(unitToken, "["+strings.TrimFunc(text, isBlank)+"]", end+1)
 	return true
 }

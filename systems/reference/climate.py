@@ -17,7 +17,9 @@ A = np.round(1e5 * (ETA - B))
 
 def write_tables(folder: Path) -> None:
     """Writes the table that the law file reads."""
-    write(folder / "interfaces.csv", ({"a [Pa]": int(a), "b": b} for a, b in zip(A, B, strict=True)))
+    write(
+        folder / "interfaces.csv", ({"a [Pa]": int(a), "b": b} for a, b in zip(A, B, strict=True))
+    )
 
 
 def make_row(rng: np.random.Generator) -> Row:
