@@ -107,7 +107,7 @@ func (c *checker) constant(r program.Ref) (float64, bool) {
 }
 
 func (c *checker) floor(e *syntax.Expr, x *cell) float64 {
-	floor, ok := c.constant(c.DeclaredValue(e, x, "floor", needsAny, ""))
+	floor, ok := c.constant(c.declaredValue(e, x, "floor", needsAny, ""))
 	if ok && floor <= 0 {
 		c.fail(e.Span, fmt.Sprintf("the floor of a logarithm must be positive, not %v", floor))
 	}
@@ -116,8 +116,8 @@ func (c *checker) floor(e *syntax.Expr, x *cell) float64 {
 
 func (c *checker) addBounds(v *program.Variable, lower, upper *syntax.Expr, x *cell) {
 	const note = "write it as a law, as in law NAME: a <= b"
-	v.Lower = c.DeclaredValue(lower, x, "bound", needsOutput, note)
-	v.Upper = c.DeclaredValue(upper, x, "bound", needsOutput, note)
+	v.Lower = c.declaredValue(lower, x, "bound", needsOutput, note)
+	v.Upper = c.declaredValue(upper, x, "bound", needsOutput, note)
 	low, hasLow := c.constant(v.Lower)
 	switch high, hasHigh := c.constant(v.Upper); {
 	case hasLow && hasHigh && low > high:
@@ -170,7 +170,7 @@ func (c *checker) guess(v *program.Variable, e *syntax.Expr, x *cell) program.Re
 	g := c.g
 	switch {
 	case e != nil:
-		guess := c.DeclaredValue(e, x, "guess", needsUnknown, "")
+		guess := c.declaredValue(e, x, "guess", needsUnknown, "")
 		if start, ok := c.constant(guess); ok && v.Log && start <= 0 {
 			c.fail(e.Span, fmt.Sprintf("%s is marked log, so its guess must be positive", v.Name))
 		}

@@ -103,7 +103,7 @@ func constantsHeader(lines []line) (int, delimiter) {
 
 // takeUnits reports whether cells is a row of units, which has no number but 1, and a unit above some number in next.
 func (t *Constants) takeUnits(cells, next []string) bool {
-	found := false
+	found := !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" && cell != "-" }) // none has a unit
 	for c, cell := range cells {
 		if name, unit := splitUnit(cell); name == "" {
 			cells[c] = unit

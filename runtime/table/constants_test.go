@@ -14,6 +14,7 @@ func TestConstantsInEveryFormAreTheSame(t *testing.T) {
 		"Excel":            "\ufeffname;W (g/mol);CH2(S);;\r\nH2;2,0160;0;;\r\n;;;;\r\n\"O2\";32;1;;\r\n",
 		"tabs and a title": "Species data, second draft\n\nname\tW [g/mol]\tCH2(S)\nH2\t2.016D0\t0\nO2\t32\t1",
 		"a row of units":   "name,W,CH2(S)\n,g/mol,-\nH2,2.016,0\n# heavier\nO2,32,1\n",
+		"a row of dashes":  "name,W [g/mol],CH2(S)\n,-,-\nH2,2.016,0\nO2,32,1\n",
 		"aligned":          "# From the handbook.\nname   W [g/mol]  CH2(S)\nH2     2.016      0\nO2     32         1\n",
 		"numpy.savetxt":    "# name,W [g/mol],CH2(S)\nH2,2.016,0\nO2,32,1\n",
 	} {
