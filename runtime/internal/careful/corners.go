@@ -189,9 +189,12 @@ func (s *Solver) crossCorners() bool {
 	if r.found {
 		reach = 2 * math.Sqrt(2*r.cost)
 	}
+	if corners != 1 && s.budget <= maxDescentSteps/4 {
+		return false
+	}
 	flips := 0
 	for _, band := range [2][2]float64{{0, touching}, {touching, reach}} {
-		for k := s.laws; k < s.m && flips < maxFlips && s.budget > maxDescentSteps/4; k++ {
+		for k := s.laws; k < s.m && flips < maxFlips && (flips == 0 || s.budget > maxDescentSteps/4); k++ {
 			if r.room[k] >= band[0] && r.room[k] < band[1] {
 				if flips++; from(func(j int) bool { return j == k }, firm) {
 					return true

@@ -84,7 +84,7 @@ func (s *Solver) shareOutRounding() ending {
 		return stuck
 	}
 	for j := range s.laws {
-		s.limitLaw(j, 0.8*rounding*s.size[j])
+		s.limitLaw(j, 2*rounding*s.size[j])
 	}
 	end := s.descend(stiff)
 	for j := range s.laws {

@@ -5,7 +5,7 @@ import "math"
 const (
 	// rounding is the share of its size to which a law must hold. The promise is
 	// 1e-12; the rest is left for the rounding errors of whoever checks it.
-	rounding = 5e-13
+	rounding = 3e-13
 	// steep stands in for an infinite slope, at the edge of a root's domain.
 	steep = 1e6
 )
