@@ -36,6 +36,8 @@ type Block struct {
 	// records and packed hold what was fetched, for the formats that decode it later.
 	records []span
 	packed  []byte
+	// err is a fault that no later row can be trusted after.
+	err error
 	// out is the encoded result.
 	out         []byte
 	decimals    []number.Decimal

@@ -3,6 +3,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -62,9 +63,9 @@ func allLines(name string, data []byte) (lines []line, err error) {
 	for {
 		record, count, err := r.peek(anyDelimiter, 0)
 		switch {
-		case err == io.EOF && !slices.ContainsFunc(lines, func(l line) bool { return !l.commented }):
+		case errors.Is(err, io.EOF) && !slices.ContainsFunc(lines, func(l line) bool { return !l.commented }):
 			return nil, fmt.Errorf("%s: the table is empty", name)
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return lines, nil
 		case err != nil:
 			return nil, err

@@ -169,6 +169,11 @@ func brackets(text string) int {
 	return strings.Count(text, "[") + strings.Count(text, "(") - strings.Count(text, "]") - strings.Count(text, ")")
 }
 
+// isRule reports whether a line is only drawn, as under the header of a printed table.
+func isRule(line []byte) bool {
+	return len(bytes.Trim(line, "-=+|: \t\r\n")) == 0 && (bytes.Contains(line, []byte("---")) || bytes.Contains(line, []byte("===")))
+}
+
 // uncomment returns a line without its comment marker, if it starts with one. A Markdown fence counts as one.
 func uncomment(line []byte) ([]byte, bool) {
 	text := bytes.TrimLeft(line, " \t")

@@ -3,6 +3,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -110,7 +111,7 @@ func (f *File) start(m *matcher) (source, *layout, error) {
 	buffered := bufio.NewReaderSize(r, readSize)
 	f.stream = buffered
 	magic, err := buffered.Peek(8)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, nil, readFailure(f.name, err)
 	}
 	var open func(*File, *matcher) (source, *layout, error)
@@ -142,8 +143,10 @@ func isMATFile(r *bufio.Reader) bool {
 }
 
 func readFailure(name string, err error) error {
-	if failure, ok := err.(*os.PathError); ok {
+	if failure, ok := errors.AsType[*os.PathError](err); ok {
 		err = failure.Err
+	} else if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF // which cannot be taken for the end of the table
 	}
 	return fmt.Errorf("cannot read %s: %w", name, err)
 }
@@ -155,7 +158,7 @@ func guard(name, format string, decode func() error) (err error) {
 			err = fmt.Errorf("%s: a damaged %s file", name, format)
 		}
 	}()
-	if err = decode(); err != nil && err != io.EOF {
+	if err = decode(); err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("%s: cannot read this %s file: %w", name, format, err)
 	}
 	return err

@@ -30,43 +30,47 @@ func utf16(order unicode.Endianness, text string) string {
 
 // Each of these holds the values of clean.
 var forms = map[string]string{
-	"clean":             clean,
-	"no last newline":   strings.TrimSpace(clean),
-	"CRLF":              strings.ReplaceAll(clean, "\n", "\r\n"),
-	"CR":                strings.ReplaceAll(clean, "\n", "\r"),
-	"byte-order mark":   "\ufeff" + clean,
-	"UTF-16LE":          utf16(unicode.LittleEndian, strings.NewReplacer(",", "\t", "\n", "\r\n").Replace(clean)),
-	"UTF-16BE":          utf16(unicode.BigEndian, clean),
-	"semicolons":        strings.ReplaceAll(clean, ",", ";"),
-	"tabs":              strings.ReplaceAll(clean, ",", "\t"),
-	"tabs and a gap":    "P\tT\tx\tn\n1500\t300.5\t0.25\t1\n2000\t\t-0.125\t2\n3\t1024\t0.5\t3\n",
-	"Excel's sep line":  "sep=;\n" + strings.ReplaceAll(clean, ",", ";"),
-	"decimal commas":    strings.NewReplacer(",", ";", ".", ",").Replace(clean),
-	"quoted commas":     "P,T,x\n1500,\"300,5\",\"0,25\"\n2000,,\"-0,125\"\n3,1024,\"0,5\"\n",
-	"thousands":         "P,T,x\n\"1,500.0\",300.5,0.25\n\"2,000.0\",,-0.125\n3,\"1,024.0\",0.5\n",
-	"all quoted":        "\"P\",\"T\",\"x\"\n\"1500\",\"300.5\",\"0.25\"\n\"2000\",\"\",\"-0.125\"\n\"3\",\"1024\",\"0.5\"\n",
-	"quoted notes":      "note,P,T,x\n\"a, \"\"b\"\"\n1,2,3,4\",1500,300.5,0.25\n5\" pipe,2000,,-0.125\n#3,3,1024,0.5\n",
-	"spaces":            "   P      T       x\n1500  300.5    0.25\n2000    NaN  -0.125 \n   3   1024     0.5\n",
-	"no header":         "1500 300.5 0.25\n2000 nan -0.125\n3 1024 0.5\n",
-	"no header, commas": clean[6:],
-	"titles":            "Runs of P, T and x\nMay 2024,,\n\n" + clean,
-	"comments":          "# P is set by hand\n" + strings.Replace(clean, "3,", "# then, 1, 2\n3,", 1) + "# end\n",
-	"fenced":            "```csv\n" + clean + "```\n",
-	"savetxt":           "# P T x\n1.5e+03,3.005e+02,2.5e-01\n2e+03,nan,-1.25e-01\n3e+00,1.024e+03,5e-01\n",
-	"COMSOL":            "% Model: a.mph\n% Nodes: 3\n% P (Pa)   T (K) @ t=1   x (1)\n1500  300.5  0.25\n2000  NaN  -0.125\n3  1024  0.5\n",
-	"blank rows":        "\n" + strings.ReplaceAll(clean, "\n", "\n,,\n\n"),
-	"trailing columns":  strings.ReplaceAll(clean, "\n", ",,,\n"),
-	"pandas index":      ",P,T,x\n0,1500,300.5,0.25\n1,2000,,-0.125\n2,3,1024,0.5\n",
-	"R row names":       "\"P\" \"T\" \"x\"\n\"1\" 1500 300.5 0.25\n\"2\" 2000 NA -0.125\n\"3\" 3 1024 0.5\n",
-	"case and padding":  " p , t , X " + strings.ReplaceAll(clean[5:], ",", " , "),
-	"exact match wins":  "p,P,T,x\n9,1500,300.5,0.25\n9,2000,,-0.125\n9,3,1024,0.5\n",
-	"order and alias":   "x,T,pressure\n0.25,300.5,1500\n-0.125,#N/A,2000\n0.5,1024,3\n",
-	"#N/A first":        "T,P,x\n300.5,1500,0.25\n#N/A,2000,-0.125\n1024,3,0.5\n",
-	"units in header":   "P [kPa],T (K),x [%]\n1.5,300.5,25\n2,,-12.5\n0.003,1024,50\n",
-	"row of units":      "P,T,x\nkPa,[K],-\n1.5,300.5,0.25\n2,,-0.125\n0.003,1024,0.5\n",
-	"Fortran":           " P T x\n 1.5D+03 0.3005D+03 2.5d-1\n 2.0D+03 NaN -1.25D-01\n 3. 1.024E+003 .5\n",
-	"typographic minus": strings.ReplaceAll(clean, "-", "−"),
-	"header again":      strings.Replace(clean, "3,", "P,T,x\n3,", 1),
+	"clean":              clean,
+	"no last newline":    strings.TrimSpace(clean),
+	"CRLF":               strings.ReplaceAll(clean, "\n", "\r\n"),
+	"CR":                 strings.ReplaceAll(clean, "\n", "\r"),
+	"byte-order mark":    "\ufeff" + clean,
+	"UTF-16LE":           utf16(unicode.LittleEndian, strings.NewReplacer(",", "\t", "\n", "\r\n").Replace(clean)),
+	"UTF-16BE":           utf16(unicode.BigEndian, clean),
+	"semicolons":         strings.ReplaceAll(clean, ",", ";"),
+	"tabs":               strings.ReplaceAll(clean, ",", "\t"),
+	"tabs and a gap":     "P\tT\tx\tn\n1500\t300.5\t0.25\t1\n2000\t\t-0.125\t2\n3\t1024\t0.5\t3\n",
+	"Excel's sep line":   "sep=;\n" + strings.ReplaceAll(clean, ",", ";"),
+	"decimal commas":     strings.NewReplacer(",", ";", ".", ",").Replace(clean),
+	"quoted commas":      "P,T,x\n1500,\"300,5\",\"0,25\"\n2000,,\"-0,125\"\n3,1024,\"0,5\"\n",
+	"thousands":          "P,T,x\n\"1,500.0\",300.5,0.25\n\"2,000.0\",,-0.125\n3,\"1,024.0\",0.5\n",
+	"all quoted":         "\"P\",\"T\",\"x\"\n\"1500\",\"300.5\",\"0.25\"\n\"2000\",\"\",\"-0.125\"\n\"3\",\"1024\",\"0.5\"\n",
+	"quoted notes":       "note,P,T,x\n\"a, \"\"b\"\"\n1,2,3,4\",1500,300.5,0.25\n5\" pipe,2000,,-0.125\n#3,3,1024,0.5\n",
+	"spaces":             "   P      T       x\n1500  300.5    0.25\n2000    NaN  -0.125 \n   3   1024     0.5\n",
+	"no header":          "1500 300.5 0.25\n2000 nan -0.125\n3 1024 0.5\n",
+	"no header, commas":  clean[6:],
+	"titles":             "Runs of P, T and x\nMay 2024,,\n\n" + clean,
+	"comments":           "# P is set by hand\n" + strings.Replace(clean, "3,", "# then, 1, 2\n3,", 1) + "# end\n",
+	"fenced":             "```csv\n" + clean + "```\n",
+	"Markdown":           "| P | T | x |\n|---|--:|---|\n| 1500 | 300.5 | 0.25 |\n| 2000 | | -0.125 |\n| 3 | 1024 | 0.5 |\n",
+	"ruled":              "====\nP T x\n---- --- ---\n1500 300.5 0.25\n2000 - -0.125\n3 1024 0.5\n----\n",
+	"count of rows":      "3\n" + clean[6:],
+	"unit after a slash": "P / kPa,T / K,x\n1.5,300.5,0.25\n2,,-0.125\n0.003,1024,0.5\n",
+	"savetxt":            "# P T x\n1.5e+03,3.005e+02,2.5e-01\n2e+03,nan,-1.25e-01\n3e+00,1.024e+03,5e-01\n",
+	"COMSOL":             "% Model: a.mph\n% Nodes: 3\n% P (Pa)   T (K) @ t=1   x (1)\n1500  300.5  0.25\n2000  NaN  -0.125\n3  1024  0.5\n",
+	"blank rows":         "\n" + strings.ReplaceAll(clean, "\n", "\n,,\n\n"),
+	"trailing columns":   strings.ReplaceAll(clean, "\n", ",,,\n"),
+	"pandas index":       ",P,T,x\n0,1500,300.5,0.25\n1,2000,,-0.125\n2,3,1024,0.5\n",
+	"R row names":        "\"P\" \"T\" \"x\"\n\"1\" 1500 300.5 0.25\n\"2\" 2000 NA -0.125\n\"3\" 3 1024 0.5\n",
+	"case and padding":   " p , t , X " + strings.ReplaceAll(clean[5:], ",", " , "),
+	"exact match wins":   "p,P,T,x\n9,1500,300.5,0.25\n9,2000,,-0.125\n9,3,1024,0.5\n",
+	"order and alias":    "x,T,pressure\n0.25,300.5,1500\n-0.125,#N/A,2000\n0.5,1024,3\n",
+	"#N/A first":         "T,P,x\n300.5,1500,0.25\n#N/A,2000,-0.125\n1024,3,0.5\n",
+	"units in header":    "P [kPa],T (K),x [%]\n1.5,300.5,25\n2,,-12.5\n0.003,1024,50\n",
+	"row of units":       "P,T,x\nkPa,[K],-\n1.5,300.5,0.25\n2,,-0.125\n0.003,1024,0.5\n",
+	"Fortran":            " P T x\n 1.5D+03 0.3005D+03 2.5d-1\n 2.0D+03 NaN -1.25D-01\n 3. 1.024E+003 .5\n",
+	"typographic minus":  strings.ReplaceAll(clean, "-", "−"),
+	"header again":       strings.Replace(clean, "3,", "P,T,x\n3,", 1),
 }
 
 // same takes NaN and the infinities alike as missing.
@@ -144,6 +148,10 @@ func TestBadTablesNameThePlaceAndTheCause(t *testing.T) {
 		{"run,P,T,x\na,1,2,3\nb,4,5,6\nTotal,5,7,9\n", "t.csv:4: this row holds the sums"},
 		{"run,P,T,x\na,1,2,3\nb,4,5,6\nMean:,2.5,3.5,4.5\n", "t.csv:4: this row holds the means"},
 		{"P,T,x\n" + strings.Repeat("1,2,3\n", 10) + "10,20,30\n", "t.csv:12: this row holds the sums"},
+		{clean + "T,P,x\n1,2,3\n", "t.csv:5: a second header"},
+		{clean + "P [kPa],T,x\n1,2,3\n", "t.csv:5: a second header"},
+		{"P,T [\xb0C],x\n1,2,3\n", "not in UTF-8"},
+		{"P T x note\n1 2 3 two words\n", "t.csv:2: the rows have 5 cells, but the header on line 1 has 4"},
 		{"1 2 3 4\n", "t.csv:1: a table with no header must have 3 columns, in the order P, T, x; this one has 4"},
 		{"0,1,2\n1.5,2.5,3.5\n", "the column numbers that pandas writes"},
 		{"\x1f\x8b\x08", "gzip"},
@@ -161,6 +169,12 @@ func TestBadTablesNameThePlaceAndTheCause(t *testing.T) {
 		if _, err := read(c[0]); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%.40q: got %v, want %q", c[0], err, c[1])
 		}
+	}
+}
+
+func TestAFirstRowWithGapsIsNoTitle(t *testing.T) {
+	if data, err := read("7,,\n1,2,3\n"); err != nil || !same(data.Inputs, []float64{7, 1}) {
+		t.Errorf("got %v, %v", data, err)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pclc/pclc/lang/spell"
 	"github.com/pclc/pclc/lang/units"
@@ -40,6 +41,8 @@ func (l *layout) place(line int) string {
 	return fmt.Sprintf("%s:%d", l.file, line)
 }
 
+var errNotUTF8 = errors.New("the header is not in UTF-8; save the file as \"CSV UTF-8\"")
+
 var errTooWide = fmt.Errorf("more than the limit of %d columns", maxColumns)
 
 // matcher finds variables among the names of columns.
@@ -73,10 +76,14 @@ func newMatcher(want *Want, job *Job, decimal byte) *matcher {
 	return m
 }
 
-// splitUnit splits a heading such as "P [Torr]" or "I (mA)".
+// splitUnit splits a heading such as "P [Torr]", "I (mA)" or "T / K".
 func splitUnit(heading string) (name, unit string) {
 	heading, _, _ = strings.Cut(heading, " @ ") // COMSOL adds the time or parameter
 	depth := 0
+	name, unit, slashed := strings.Cut(heading, " / ")
+	if slashed && brackets(name) == 0 {
+		return strings.TrimSpace(name), strings.TrimSpace(unit)
+	}
 	for i := len(heading) - 1; i >= 0; i-- {
 		switch heading[i] {
 		case ']', ')':
@@ -232,6 +239,9 @@ func parseUnit(text string) (units.Unit, error) {
 	if text == "" || text == "-" {
 		return units.One, nil
 	}
+	if !utf8.ValidString(text) {
+		return units.Unit{}, errNotUTF8
+	}
 	return units.Parse(text)
 }
 
@@ -259,7 +269,11 @@ func (l *layout) complete() error {
 	if missing == nil {
 		return nil
 	}
-	return errors.New("no column for " + list(missing) + "; the header has " + list(all))
+	cause := "no column for " + list(missing) + "; the header has " + list(all)
+	if slices.ContainsFunc(spare, func(name string) bool { return !utf8.ValidString(name) }) {
+		return fmt.Errorf("%s; %w", cause, errNotUTF8)
+	}
+	return errors.New(cause)
 }
 
 // nearest returns the heading that was most likely meant as name: a misspelling, or name with a suffix.

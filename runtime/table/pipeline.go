@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"io"
 	"runtime"
 	"sync"
@@ -69,14 +70,14 @@ func (p *pipeline) serve() {
 	for {
 		b := <-p.free
 		turn, err := p.fetch(b)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			p.free <- b
 			return
 		}
 		if err == nil {
 			p.source.decode(b)
 			b.convert()
-			if b.Rows > 0 {
+			if err = b.err; err == nil && b.Rows > 0 {
 				err = p.work(b)
 			}
 		}

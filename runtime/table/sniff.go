@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -30,9 +31,9 @@ type line struct {
 	number, offset int
 }
 
-// newLine copies a record, unless it is blank.
+// newLine copies a record, unless it is blank or a rule.
 func newLine(record []byte, number int) (line, bool) {
-	if len(bytes.Trim(record, " \t\r\n,;")) == 0 {
+	if len(bytes.Trim(record, " \t\r\n,;")) == 0 || isRule(record) {
 		return line{}, false
 	}
 	l := line{text: bytes.Clone(record), number: number}
@@ -80,7 +81,7 @@ func sniff(r *records, m *matcher) (source, *layout, error) {
 		return nil, nil, err
 	}
 	rows := s.lines[f.first:]
-	t := &textSource{records: r, delimiter: f.delimiter, numeric: make([]bool, len(f.layout.slots))}
+	t := &textSource{records: r, matcher: m, delimiter: f.delimiter, numeric: make([]bool, len(f.layout.slots))}
 	if m.decimal == 0 {
 		if f.layout.decimal, err = findDecimalMark(rows, f.delimiter, f.layout); err != nil {
 			return nil, nil, err
@@ -100,7 +101,7 @@ func (s *sniffer) sample(r *records) error {
 	s.end.number = 1
 	for rows := 0; s.end.offset < sampleSize || rows <= probeRows && s.end.offset < mostSampleSize && s.end.number < 100_000; {
 		record, lines, err := r.peek(anyDelimiter, s.end.offset)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return err
@@ -174,7 +175,9 @@ func (s *sniffer) form() (form, error) {
 			"name the columns, or write the table with header=False and index=False"))
 	}
 	l, err := s.inOrder(s.name, width)
-	if err != nil {
+	if err != nil && h.score > 0 && h.score >= s.required && !s.lines[h.line].commented {
+		return s.withHeader(h)
+	} else if err != nil {
 		return form{}, s.errorAt(first, err)
 	}
 	return form{l, d, first}, nil
@@ -219,7 +222,10 @@ func (s *sniffer) findNumbers() (first int, d delimiter, width int) {
 			return false
 		}
 		row := d.split(l.text)
-		return 2*len(row) > width && isMostlyNumbers(row)
+		if len(row) == 1 && width > 1 && formOf(string(l.text)) == number.Whole {
+			return false // a count of the rows, as Fortran programs write
+		}
+		return isMostlyNumbers(row) && (2*len(row) > width || countNumbers(row) == len(row))
 	}), d, width
 }
 

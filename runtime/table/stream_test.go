@@ -14,7 +14,7 @@ import (
 )
 
 func tryStream(content string, job table.Job) (string, error) {
-	if job.Want.Outputs == nil {
+	if job.Outputs == nil {
 		job.Want = want
 	}
 	if job.Process == nil {

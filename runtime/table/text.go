@@ -3,16 +3,22 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/pclc/pclc/lang/units"
 	"github.com/pclc/pclc/runtime/table/internal/number"
 )
 
 // textSource reads delimited text.
 type textSource struct {
 	*records
+	matcher   *matcher
 	delimiter delimiter
 	// numeric says which columns held numbers in the first rows.
 	numeric []bool
@@ -26,7 +32,7 @@ func (s *textSource) fetch(b *Block, rows int) error {
 	b.text, b.records, b.lines = resize(b.text, number.Padding), b.records[:0], b.lines[:0]
 	for len(b.records) < rows && len(b.text) < mostBlockText {
 		record, lines, err := s.peek(s.delimiter, 0)
-		if err == io.EOF && len(b.records) > 0 {
+		if errors.Is(err, io.EOF) && len(b.records) > 0 {
 			break
 		} else if err != nil {
 			return err
@@ -62,8 +68,8 @@ func (s *textSource) decodeRow(b *Block, row int, record span) bool {
 	cursor := number.Cursor{Text: text, At: int(record.Start), Delimiter: byte(d), Point: l.decimal.fast(d)}
 	_, commented := uncomment(text[record.Start:record.End])
 
-	// Of the c cells so far, some are filled, some are variables' numbers, and some repeat the header.
-	var c, filled, numbers, repeats, surplus int
+	// Of the c cells so far, some are filled, some are variables' numbers, and some are variables' names.
+	var c, filled, numbers, names, surplus int
 	for ; cursor.At <= last; c++ {
 		if c < len(cells) && l.slots[c] >= 0 {
 			n := cursor.Cells(l.slots[c:], written, cells[c:])
@@ -96,8 +102,8 @@ func (s *textSource) decodeRow(b *Block, row int, record span) bool {
 		if l.slots[c] >= 0 {
 			if b.readCell(row, c) {
 				numbers++
-			} else if string(cell) == l.columns[c].Name {
-				repeats++
+			} else if numbers == 0 && s.namesVariable(cell) {
+				names++
 			}
 		}
 	}
@@ -110,7 +116,12 @@ func (s *textSource) decodeRow(b *Block, row int, record span) bool {
 		}
 	}
 	switch {
-	case filled == 0, numbers == 0 && repeats > 0 && repeats == l.matched():
+	case filled == 0, numbers == 0 && isRule(text[record.Start:record.End]):
+		return false
+	case numbers == 0 && names > 0 && names == l.matched():
+		if s.reorders(b, row) {
+			b.err = cmp.Or(b.err, fmt.Errorf("%s: a second header, with other columns or units than the first; give each table a file", b.Place(row)))
+		}
 		return false
 	case commented && (present < len(cells) || surplus > 0 || !isRowDespiteMarker(b, row, numbers)):
 		return false
@@ -123,6 +134,23 @@ func (s *textSource) decodeRow(b *Block, row int, record span) bool {
 		fill(written, math.NaN())
 	}
 	return true
+}
+
+func (s *textSource) namesVariable(cell []byte) bool {
+	slots, _ := s.matcher.lookup(string(cell), true)
+	return slots != nil
+}
+
+// reorders reports whether a row of variables' names has one in another column or unit than the header does.
+func (s *textSource) reorders(b *Block, row int) bool {
+	l := b.layout
+	for c, cell := range b.cells[row*len(l.slots):][:len(l.slots)] {
+		slots, unit := s.matcher.lookup(string(b.text[cell.Start:cell.End]), true)
+		if slot := l.slots[c]; slot >= 0 && (!slices.Contains(slots, slot) || unit != "" && unit != l.found[slot].unit || unit == "" && l.found[slot].toDeclared != units.Identity) {
+			return true
+		}
+	}
+	return false
 }
 
 // isRowDespiteMarker tells a full row that starts with #N/A, or with a label such as #12, from a comment.

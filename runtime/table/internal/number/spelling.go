@@ -59,9 +59,7 @@ func Parse(cell []byte) (float64, Form) {
 		}
 	}
 	if len(rest) > 0 {
-		if bytes.Contains(rest, minus) {
-			rest = bytes.Replace(rest, minus, []byte("-"), 1)
-		}
+		rest = bytes.Replace(rest, minus, []byte("-"), 1)
 		switch {
 		case rest[0]|0x20 == 'e' || rest[0]|0x20 == 'd':
 			rest = rest[1:]

@@ -2,6 +2,7 @@
 package pq
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -96,7 +97,7 @@ func (r *Reader) Read(column int, visit func(first int, values []Value) error) e
 	}
 	for first := 0; first < len(r.values); {
 		n, err := r.readers[column].ReadValues(r.values[first:])
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			err = errDamaged
 		}
 		if err == nil {

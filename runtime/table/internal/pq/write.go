@@ -16,7 +16,7 @@ const (
 
 // Writer writes a file a row at a time.
 type Writer struct {
-	w       *parquet.Writer
+	w       *parquet.GenericWriter[any]
 	columns []Column
 	// batch holds batchRows values for each column, of which rows are set. Their bytes are in text.
 	batch []Value
@@ -46,7 +46,7 @@ func NewWriter(w io.Writer, columns []Column) *Writer {
 	}
 	return &Writer{
 		columns: columns, batch: make([]Value, batchRows*len(columns)),
-		w: parquet.NewWriter(w, parquet.NewSchema("table", root), parquet.Compression(&parquet.Snappy),
+		w: parquet.NewGenericWriter[any](w, parquet.NewSchema("table", root), parquet.Compression(&parquet.Snappy),
 			parquet.PageBufferSize(min(256<<10, 8*groupValues/len(columns)))),
 	}
 }
