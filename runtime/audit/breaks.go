@@ -3,7 +3,6 @@ package audit
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/pclc/pclc/runtime/internal/score"
@@ -122,7 +121,7 @@ func (a *auditor) brokenLaws() []Break {
 		}
 		if !law.Inequality && sought < mostExplained {
 			sought++
-			b.Mends = a.mends(k, all)
+			b.Mends = a.mends(k)
 		}
 		// A column in the wrong unit need not bias a law whose terms change sign, but it does explain it.
 		const enoughToExplain = 10
@@ -193,5 +192,5 @@ func (a *auditor) scales() score.Scales {
 		x, y := a.row(i)
 		inputs, truth = append(inputs, x...), append(truth, y[:a.prog.Predicted()]...)
 	}
-	return score.NewScales(a.prog, a.params, slices.Clip(inputs), truth)
+	return score.NewScales(a.prog, a.params, inputs, truth)
 }

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -25,9 +24,9 @@ type Mend struct {
 
 // String describes the change.
 func (m Mend) String() string {
-	columns, verb := m.Columns[0], "is"
+	columns, head := m.Columns[0], "the column"
 	if n := len(m.Columns); n > 1 {
-		columns, verb = fmt.Sprintf("the %d columns in [%s] (%s to %s)", n, m.Declared, columns, m.Columns[n-1]), "are"
+		columns, head = fmt.Sprintf("the %d columns in [%s] (%s to %s)", n, m.Declared, columns, m.Columns[n-1]), "each column like"
 	}
 	text := fmt.Sprintf("%s multiplied by %.4g", columns, m.Scale)
 	if m.Offset != 0 {
@@ -36,7 +35,7 @@ func (m Mend) String() string {
 	if m.Unit == "" {
 		return text
 	}
-	return fmt.Sprintf("%s: %s the data in %s? Then declare that unit, or head the column `%s [%[3]s]`", text, verb, m.Unit, m.Columns[0])
+	return fmt.Sprintf("%s: are the data in %s? Then declare that unit, or head %s `%s [%[2]s]`", text, m.Unit, head, m.Columns[0])
 }
 
 // commonUnits are those that data are likely to be in by mistake, the likeliest first.
@@ -124,22 +123,19 @@ func (t *trial) best(gauge *score.Gauge, declared string) (Mend, float64) {
 		}
 	}
 	m, least := Mend{Declared: declared}, math.Inf(1)
-	try := func(c units.Conversion, unit string, allowance float64) {
-		if left := t.errors(gauge, c)[0]; left < least*allowance+1e-12 {
-			m.Scale, m.Offset, m.Unit, least = c.Scale, c.Offset, unit, left
+	for _, factor := range []float64{median(factors), -1} {
+		if left := t.errors(gauge, units.Conversion{Scale: factor})[0]; left < least {
+			m.Scale, least = factor, left
 		}
 	}
-	try(units.Conversion{Scale: median(factors)}, "", 1)
-	try(units.Conversion{Scale: -1}, "", 1)
+	enough := 1.5*least + tolerated/3
 	to, _ := units.Parse(declared)
 	for _, name := range commonUnits {
 		from, _ := units.Parse(name)
 		if c, err := units.Convert(from, to); err == nil && c != units.Identity {
-			allowance := 1.5
-			if m.Unit != "" {
-				allowance = 0.9
+			if left := t.errors(gauge, c)[0]; left < enough {
+				m.Scale, m.Offset, m.Unit, least, enough = c.Scale, c.Offset, name, left, left/2
 			}
-			try(c, name, allowance)
 		}
 	}
 	return m, least
@@ -180,44 +176,62 @@ func (a *auditor) suspects(law *program.Law, variables []program.Variable) [][]i
 	return groups
 }
 
+// remedy is a mend with its merits: the error that it leaves in the law, and the number of laws that it mends.
+type remedy struct {
+	Mend
+	left   float64
+	mended int
+}
+
 // mends seeks changes that make law k of a.laws hold, and break no other.
-func (a *auditor) mends(k int, all []evidence) []Mend {
-	const triedRows, mostMends, explained = 31, 3, 0.1
+func (a *auditor) mends(k int) []Mend {
+	const triedRows = 31
 	variables := slices.Concat(a.prog.Inputs, a.prog.Outputs)
 	one, every := score.NewGauge(a.prog, a.params, a.laws[k:k+1]), score.NewGauge(a.prog, a.params, a.laws)
 	t := &trial{auditor: a, rows: score.Thin(a.sample, triedRows)}
 	before := t.errors(every, units.Identity)
-	var mends []Mend
-	var remaining []float64
+	explains := func(after, before float64) bool { return before > tolerated && after < 0.1*min(before, 1) }
+	var remedies []remedy
 	for _, t.columns = range a.suspects(&a.prog.Laws[a.laws[k]], variables) {
-		m, left := t.best(one, variables[t.columns[0]].Unit)
-		if !(left < explained*min(before[k], all[k].typical(), 1)) && !(left < tolerated && math.IsInf(before[k], 1)) {
+		var r remedy
+		if r.Mend, r.left = t.best(one, variables[t.columns[0]].Unit); !explains(r.left, before[k]) {
 			continue
 		}
 		harmless := true
-		for other, after := range t.errors(every, units.Conversion{Scale: m.Scale, Offset: m.Offset}) {
-			harmless = harmless && after <= max(2*before[other], tolerated)
+		for other, after := range t.errors(every, units.Conversion{Scale: r.Scale, Offset: r.Offset}) {
+			if harmless = harmless && after <= max(2*before[other], tolerated); explains(after, before[other]) {
+				r.mended++
+			}
 		}
 		for _, j := range t.columns {
-			m.Columns = append(m.Columns, variables[j].Name)
+			r.Columns = append(r.Columns, variables[j].Name)
 		}
 		if harmless {
-			mends, remaining = append(mends, m), append(remaining, left)
+			remedies = append(remedies, r)
 		}
 	}
-	if len(mends) == 0 {
-		return nil
+	return likeliest(remedies)
+}
+
+// likeliest returns the few remedies that no other outdoes: by mending more laws,
+// by leaving far less error, by being a common unit, or by changing fewer columns.
+func likeliest(remedies []remedy) []Mend {
+	for _, outdoes := range []func(a, b remedy) bool{
+		func(a, b remedy) bool { return a.mended > b.mended },
+		func(a, b remedy) bool { return 3*a.left+tolerated/3 < b.left },
+		func(a, b remedy) bool { return a.Unit != "" && b.Unit == "" },
+		func(a, b remedy) bool {
+			return len(a.Columns) < len(b.Columns) && slices.Contains(b.Columns, a.Columns[0])
+		},
+	} {
+		remedies = slices.DeleteFunc(slices.Clone(remedies), func(b remedy) bool {
+			return slices.ContainsFunc(remedies, func(a remedy) bool { return outdoes(a, b) })
+		})
 	}
-	// Keep those that do about as well as the best; of those, the ones that a unit explains, if any.
-	var kept []Mend
-	for i, m := range mends {
-		if remaining[i] <= 3*slices.Min(remaining)+1e-9 {
-			kept = append(kept, m)
-		}
+	const most = 3
+	var mends []Mend
+	for _, r := range remedies[:min(len(remedies), most)] {
+		mends = append(mends, r.Mend)
 	}
-	if named := slices.DeleteFunc(slices.Clone(kept), func(m Mend) bool { return m.Unit == "" }); len(named) > 0 {
-		kept = named
-	}
-	slices.SortStableFunc(kept, func(a, b Mend) int { return cmp.Compare(len(a.Columns), len(b.Columns)) })
-	return kept[:min(len(kept), mostMends)]
+	return mends
 }

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -88,8 +89,8 @@ func (p *Panel) extents() (x, y extent) {
 // plot returns the panel as gonum draws it, in a cell of the given size.
 func (p *Panel) plot(cell vg.Point) *plot.Plot {
 	q := plot.New()
-	q.Title.TextStyle.Font, q.Title.TextStyle.Color, q.Title.Padding = style(11).Font, Ink, 5
-	q.Title.Text = fit(p.Title, q.Title.TextStyle, cell.X-gap)
+	q.Title.TextStyle.Font, q.Title.Padding = style(11).Font, 5
+	q.Title.Text = blank(p.Title)
 	x, y := p.extents()
 	p.X.Log = p.X.Log && x.lo > 0
 	p.X.apply(&q.X, x, cell.X, 60)
@@ -104,11 +105,40 @@ func (p *Panel) plot(cell vg.Point) *plot.Plot {
 	return q
 }
 
+// blank returns empty lines that take the room of s. gonum centres a title on the
+// whole cell, and lets a long label squeeze the axes, so [Panel.drawLabels] writes them.
+func blank(s string) string {
+	if s == "" {
+		return ""
+	}
+	return " " + strings.Repeat("\n ", strings.Count(s, "\n"))
+}
+
+// drawLabels writes the title and the axes' labels in cell c, centred on the axes.
+func (p *Panel) drawLabels(q *plot.Plot, c draw.Canvas) {
+	axes := q.DataCanvas(c)
+	centre, size := axes.Center(), c.Size()
+	write := func(s string, sty text.Style, at vg.Point, align text.YAlignment, room vg.Length) {
+		sty.XAlign, sty.YAlign = draw.XCenter, align
+		c.FillText(sty, at, fit(s, sty, room))
+	}
+	across := func(s string, sty text.Style, y vg.Length, align text.YAlignment) {
+		x := max(c.Min.X+size.X/2, min(centre.X, c.Max.X-sty.Width(plain(s))/2))
+		write(s, sty, vg.Point{X: x, Y: y}, align, size.X)
+	}
+	across(p.Title, style(11), axes.Max.Y+6, draw.YBottom)
+	across(p.X.Label, style(10), c.Min.Y+2, draw.YBottom)
+	upright := style(10)
+	upright.Rotation = math.Pi / 2
+	y := max(c.Min.Y+size.Y/2, min(centre.Y, c.Max.Y-upright.Width(plain(p.Y.Label))/2))
+	write(p.Y.Label, upright, vg.Point{X: c.Min.X, Y: y}, draw.YTop, size.Y)
+}
+
 // apply sets up an axis of about the given length, with labels about spacing apart.
 func (a *Axis) apply(to *plot.Axis, e extent, length, spacing vg.Length) {
 	to.Min, to.Max, to.Padding = e.lo, e.hi, 0
-	to.Label.TextStyle.Font, to.Label.TextStyle.Color, to.Label.Padding = style(10).Font, Ink, 4
-	to.Label.Text = fit(a.Label, to.Label.TextStyle, length-gap)
+	to.Label.TextStyle.Font, to.Label.Padding = style(10).Font, 4
+	to.Label.Text = blank(a.Label)
 	to.Tick.Label.Font, to.Tick.Label.Color, to.Tick.Length = style(9).Font, Ink, 4
 	to.Color, to.Tick.Color = color.Gray{0x70}, color.Gray{0x70}
 	room := max(2, float64((length-50)/spacing))

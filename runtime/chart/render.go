@@ -152,7 +152,9 @@ func (f *Figure) drawPanels(c draw.Canvas, rows, columns int, cell vg.Point) {
 	}
 	canvases := plot.Align(plots, draw.Tiles{Rows: rows, Cols: columns, PadX: gap, PadY: gap, PadBottom: 6, PadRight: 4}, c)
 	for k := range f.Panels {
-		plots[k/columns][k%columns].Draw(canvases[k/columns][k%columns])
+		q, canvas := plots[k/columns][k%columns], canvases[k/columns][k%columns]
+		q.Draw(canvas)
+		f.Panels[k].drawLabels(q, canvas)
 	}
 }
 
