@@ -67,7 +67,7 @@ func (d *data) validate(f form) (trial, error) {
 func (t *trial) beats(simpler *trial) bool {
 	const (
 		// A richer form costs more to project with, so a gain under leastGain is not worth having.
-		leastGain = 0.002
+		leastGain, rounding = 0.002, 1e-10
 		// A row that fails costs as much as failureCost rows' errors.
 		failureCost = 10
 	)
@@ -84,5 +84,5 @@ func (t *trial) beats(simpler *trial) bool {
 		}
 	}
 	gain, scatter := stat.MeanStdDev(gains, nil)
-	return gain > max(2*stat.StdErr(scatter, float64(len(gains))), leastGain*simpler.Error)
+	return gain > max(2*stat.StdErr(scatter, float64(len(gains))), leastGain*simpler.Error, rounding)
 }
