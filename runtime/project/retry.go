@@ -27,7 +27,12 @@ type lanes struct {
 
 // restart looks from other starts for the nearest minima of the doubtful rows.
 func (w *worker) restart() {
-	w.retry(&w.doubtful, fewStarts, func(pending) *queue { return &w.stragglers })
+	w.retry(&w.doubtful, fewStarts, func(p pending) *queue {
+		if p.finds == fewStarts.to { // every start led to the same distance
+			return nil
+		}
+		return &w.stragglers
+	})
 	w.retry(&w.stragglers, moreStarts, func(p pending) *queue {
 		// A minimum that only one start reached is a sign of many.
 		if p.finds > 1 {

@@ -134,11 +134,11 @@ func (w *worker) solve(from, to int) {
 
 // after returns where a row goes that a method did not settle.
 func (w *worker) after(r route, p pending) *queue {
-	newton := w.methods[byNewton]
-	switch {
-	case r == byCheap && p.finds == 0 && newton() != nil:
+	switch newton := w.methods[byNewton](); {
+	case newton == nil:
+	case r == byCheap && p.finds == 0:
 		return &w.stragglers
-	case r == byNewton && newton().displace != nil:
+	case newton.displace != nil:
 		return &w.doubtful
 	}
 	return &w.hard

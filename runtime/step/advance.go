@@ -35,11 +35,12 @@ func (b *newton) advance(moves, targets []ref) []Assign {
 	excess := b.excess(moves, slope, b.largest(trust, b.Const(2)))
 	// A step towards a saddle is not taken; the next one raises its pivots.
 	share := b.when(b.all(minimum, b.not(again)), b.Div(one, b.largest(one, excess, b.overreach(moves))))
+	convex := b.all(b.atMost(b.Sum(b.negative...), zero), b.gentle(b.bend(b.hessian, b.scales)))
 	bold := b.all(defined, minimum, b.less(b.largest(sizes...), b.Const(short)))
 	step = append(step, []Assign{
 		{b.state.bold, b.when(bold, one)},
 		{b.state.trust, b.Select(b.less(one, excess), b.largest(b.scale(2, trust), b.Const(3)), b.Const(2))},
-		{b.layout.Verdict, b.when(settled, b.verdict(b.point, b.u, b.scales, b.atMost(b.Sum(b.negative...), zero)))},
+		{b.layout.Verdict, b.when(settled, b.verdict(b.point, b.u, b.scales, convex))},
 		{b.layout.Live, b.Select(settled, zero, b.Select(defined, b.Sub(one, b.when(b.bold, stuck)), trust))},
 	}...)
 	// From outside the laws' domain, go half way back.

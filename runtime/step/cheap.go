@@ -295,37 +295,11 @@ func (b *cheap) judge(now iterate, s *pass, curvature []program.SecondPartial) [
 		}
 	}
 	// With curvature k, the minimum is at most step / (1 - k) away.
-	bend := b.scale(b.widest, b.norm(curvature))
+	bend := b.bend(curvature, sigmas)
 	hopeful := b.all(b.less(bend, b.Const(0.9)), b.all(inside...))
 	near := b.atMost(b.scale(b.widest/(accuracy*accuracy), b.factored(change)), b.square(b.Sub(one, bend)))
 	settled := b.all(hopeful, near, b.lawful(s.point, s.next.multipliers))
 	return append(assigns,
-		Assign{b.layout.Verdict, b.when(settled, b.verdict(s.point, s.coordinates, sigmas, one))},
+		Assign{b.layout.Verdict, b.when(settled, b.verdict(s.point, s.coordinates, sigmas, b.gentle(bend)))},
 		Assign{b.layout.Live, b.Select(settled, zero, b.when(hopeful, one))})
-}
-
-// norm returns an upper bound on the spectral norm of a symmetric matrix, scaled by the sigmas.
-func (b *cheap) norm(entries []program.SecondPartial) ref {
-	var squares []product
-	rows := make([][]product, len(b.vars))
-	for _, e := range entries {
-		weight := b.Mul(b.vars[e.Row].sigma, b.vars[e.Col].sigma)
-		squared := b.square(weight)
-		rows[e.Row] = append(rows[e.Row], product{b.abs(e.Value), weight})
-		if e.Row != e.Col {
-			rows[e.Col], squared = append(rows[e.Col], product{b.abs(e.Value), weight}), b.scale(2, squared)
-		}
-		squares = append(squares, product{b.square(e.Value), squared})
-	}
-	frobenius := b.Apply(program.Sqrt, b.factored(squares))
-	if len(entries) <= 40 {
-		return frobenius
-	}
-	// Gershgorin's bound does not grow with the size of a sparse matrix. Only
-	// Frobenius's is sure to pass on a NaN, which Min does from its second operand.
-	sums := make([]ref, len(rows))
-	for i, terms := range rows {
-		sums[i] = b.dot(zero, terms)
-	}
-	return b.Apply(program.Min, b.largest(sums...), frobenius)
 }

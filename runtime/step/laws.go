@@ -1,12 +1,6 @@
 package step
 
-import (
-	"cmp"
-	"maps"
-	"slices"
-
-	"github.com/pclc/pclc/runtime/program"
-)
+import "github.com/pclc/pclc/runtime/program"
 
 const (
 	// rounding is the share of its size to which a law must hold. The promise is
@@ -66,31 +60,6 @@ func (b *builder) slope(p *point, i int) ref {
 		return p.values[i]
 	}
 	return one
-}
-
-// curvature returns the lower triangle of the laws' Hessians by the
-// coordinates, summed with the multipliers as weights.
-func (b *builder) curvature(p *point, multipliers []ref) []program.SecondPartial {
-	terms := map[[2]int][]product{}
-	for j, l := range p.laws {
-		for _, h := range l.Residual.Hessian {
-			value := b.Mul(b.Mul(p.source.Copy(h.Value), b.slope(p, h.Row)), b.slope(p, h.Col))
-			at := [2]int{h.Row, h.Col}
-			terms[at] = append(terms[at], product{multipliers[j], b.when(l.kept, value)})
-		}
-		for _, d := range l.gradient {
-			if at := [2]int{d.Output, d.Output}; b.vars[d.Output].log {
-				terms[at] = append(terms[at], product{multipliers[j], d.Value})
-			}
-		}
-	}
-	var sum []program.SecondPartial
-	for _, at := range slices.SortedFunc(maps.Keys(terms), func(x, y [2]int) int { return cmp.Or(x[0]-y[0], x[1]-y[1]) }) {
-		if value := b.dot(zero, terms[at]); value != zero {
-			sum = append(sum, program.SecondPartial{Row: at[0], Col: at[1], Value: value})
-		}
-	}
-	return sum
 }
 
 // activity says how a law takes part in a step.

@@ -93,6 +93,7 @@ type newton struct {
 	// bold is the truth that the last step was short, so pivots are to be left alone.
 	bold       ref
 	point      *point
+	hessian    []program.SecondPartial
 	activities []activity
 	// For each output: its scale, the slope of the Lagrangian, and the truth that no bound holds it.
 	scales, slopes, free []ref
@@ -158,6 +159,13 @@ func (b *newton) linearise() {
 			b.any(b.ordered(program.Less, v.low, b.u[i]), b.less(slope, slight)),
 			b.any(b.ordered(program.Less, b.u[i], v.high), b.less(b.Neg(slight), slope)),
 			b.any(b.Const(truth(b.precision == nil || v.unknown)), b.less(zero, v.sigma))))
+		if v.unknown { // it stays put in a row that keeps none of its laws
+			kept := make([]ref, len(lawsOf[i]))
+			for k, j := range lawsOf[i] {
+				kept[k] = b.kept[j]
+			}
+			b.free[i] = b.all(b.free[i], b.any(kept...))
+		}
 		if b.moves(v) {
 			b.addOutput(i, lawsOf[i])
 		}
@@ -165,7 +173,8 @@ func (b *newton) linearise() {
 	if !b.costs() {
 		return // the multipliers end at zero
 	}
-	for _, h := range b.curvature(b.point, b.multipliers) {
+	b.hessian = b.curvature(b.point, b.multipliers)
+	for _, h := range b.hessian {
 		for _, r := range b.rowsOf[h.Row] {
 			for _, c := range b.rowsOf[h.Col] {
 				if c <= r {
