@@ -19,6 +19,8 @@ const (
 	fewestRows = 50
 	// widestBest limits the best recipe's networks, whose optimiser's cost grows as the cube of the width.
 	widestBest = 55
+	// widestRepeated is the width past which a network, which then costs as much as dozens of others, is drawn once.
+	widestRepeated = 200
 )
 
 // plasmaStudies holds the plasma data and trials.
@@ -73,8 +75,12 @@ func newPlasmaStudies(q *queue, p plan, o Options) (s *plasmaStudies, err error)
 		}
 		s.byWidth.trials[k], s.bySize.trials[k] = map[int][]*plasmaTrial{}, map[int][]*plasmaTrial{}
 		for _, width := range s.widths {
+			n := p.widthDraws
+			if width > widestRepeated {
+				n = 1
+			}
 			if k != best || width <= widestBest {
-				s.byWidth.trials[k][width] = draws(fmt.Sprint("width", width), p.widthDraws, func(ctx context.Context, seed uint64) (plasmaTrial, error) {
+				s.byWidth.trials[k][width] = draws(fmt.Sprint("width", width), n, func(ctx context.Context, seed uint64) (plasmaTrial, error) {
 					return s.try(ctx, k, s.main, train.Options{Seed: seed, Hidden: []int{width, width}})
 				})
 			}

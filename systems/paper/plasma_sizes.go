@@ -83,8 +83,8 @@ func (s *plasmaStudies) modelSize() section {
 	}
 	return by.section(section{
 		File: "fig5a", Study: "Fig. 5a", Title: "Error against the size of the model",
-		About: fmt.Sprintf("Single networks with two hidden layers of width %s; the mean of %d draws. "+
-			"Here the best model is held to the same shape, up to width %d, with %d draws.", list(by.values), s.widthDraws, widestBest, s.bestDraws),
+		About: fmt.Sprintf("Single networks with two hidden layers of width %s; the mean of %d draws, or one draw past width %d. "+
+			"Here the best model is held to the same shape, up to width %d, with %d draws.", list(by.values), s.widthDraws, widestRepeated, widestBest, s.bestDraws),
 		Findings: []Finding{
 			{What: "The cut in the key outputs' RMSE is largest under 1,000 parameters", Paper: "largest near 100",
 				Ours: describe(nn, peak), Best: describe(best, floats.MaxIdx(by.cuts(best, keyError))), Verdict: verdict(size(nn)[peak] < 1000)},
