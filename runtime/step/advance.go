@@ -35,7 +35,10 @@ func (b *newton) advance(moves, targets []ref) []Assign {
 	excess := b.excess(moves, slope, b.largest(trust, b.Const(2)))
 	// A step towards a saddle is not taken; the next one raises its pivots.
 	share := b.when(b.all(minimum, b.not(again)), b.Div(one, b.largest(one, excess, b.overreach(moves))))
-	convex := b.all(b.atMost(b.Sum(b.negative...), zero), b.gentle(b.bend(b.hessian, b.scales)))
+	convex := b.atMost(b.Sum(b.negative...), zero)
+	if b.costs() {
+		convex = b.all(convex, b.gentle(b.point, b.multipliers, b.scales))
+	}
 	bold := b.all(defined, minimum, b.less(b.largest(sizes...), b.Const(short)))
 	step = append(step, []Assign{
 		{b.state.bold, b.when(bold, one)},

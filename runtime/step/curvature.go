@@ -40,24 +40,21 @@ func (b *builder) bend(curvature []program.SecondPartial, scales []ref) ref {
 }
 
 // gentle is the truth that the Hessian at a point speaks for the laws over the
-// whole distance moved, as it always does if they are quadratic.
-func (b *builder) gentle(bend ref) ref {
-	var entries []ref
-	for _, j := range b.Laws {
-		f := &b.Program.Laws[j].Residual
-		for _, h := range f.Hessian {
-			entries = append(entries, h.Value)
-		}
-		if slices.ContainsFunc(f.Gradient, func(d program.Partial) bool { return b.vars[d.Output].log }) {
-			entries = append(entries, f.Value)
+// whole distance moved, as it always does for those that are quadratic.
+func (b *builder) gentle(p *point, multipliers, scales []ref) ref {
+	nodes := b.Program.Graph.Nodes
+	varies := make([]bool, len(nodes))
+	for r, n := range nodes {
+		refs, count := n.Operands()
+		varies[r] = n.Op == program.Output || slices.ContainsFunc(refs[:count], func(r ref) bool { return varies[r] })
+	}
+	others := make([]ref, len(multipliers))
+	for j, l := range p.laws {
+		if slices.ContainsFunc(l.Residual.Hessian, func(h program.SecondPartial) bool { return varies[h.Value] }) {
+			others[j] = multipliers[j]
 		}
 	}
-	for r, used := range b.Program.Graph.Reachable(entries...) {
-		if used && b.Program.Graph.Nodes[r].Op == program.Output {
-			return b.less(bend, b.Const(0.4))
-		}
-	}
-	return one
+	return b.less(b.bend(b.curvature(p, others), scales), b.Const(0.4))
 }
 
 // norm returns an upper bound on the spectral norm of a symmetric matrix, with its rows and columns scaled.

@@ -93,7 +93,6 @@ type newton struct {
 	// bold is the truth that the last step was short, so pivots are to be left alone.
 	bold       ref
 	point      *point
-	hessian    []program.SecondPartial
 	activities []activity
 	// For each output: its scale, the slope of the Lagrangian, and the truth that no bound holds it.
 	scales, slopes, free []ref
@@ -173,8 +172,7 @@ func (b *newton) linearise() {
 	if !b.costs() {
 		return // the multipliers end at zero
 	}
-	b.hessian = b.curvature(b.point, b.multipliers)
-	for _, h := range b.hessian {
+	for _, h := range b.curvature(b.point, b.multipliers) {
 		for _, r := range b.rowsOf[h.Row] {
 			for _, c := range b.rowsOf[h.Col] {
 				if c <= r {
