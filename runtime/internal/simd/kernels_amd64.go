@@ -82,3 +82,6 @@ func sin(dst *float32, src *float32, n int)
 
 //go:noescape
 func cos(dst *float32, src *float32, n int)
+
+//go:noescape
+func classify(leaves *float32, tests *Test, x *float32, count int, n int)

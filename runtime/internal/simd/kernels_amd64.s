@@ -8410,3 +8410,64 @@ loop388:
 end389:
 	VZEROUPPER
 	RET
+
+TEXT ·classify(SB), NOSPLIT, $0-40
+	MOVQ leaves+0(FP), DI
+	MOVQ tests+8(FP), SI
+	MOVQ x+16(FP), DX
+	MOVQ count+24(FP), BX
+	MOVQ n+32(FP), CX
+test:
+	MOVL Test_Feature(SI), R8
+	IMULQ CX, R8
+	LEAQ (DX)(R8*4), R8
+	VBROADCASTSS Test_Threshold(SI), Y13
+	CMPB ·wide(SB), $0
+	JEQ narrow390
+	VBROADCASTSS Test_Threshold(SI), Z13
+narrow390:
+	VBROADCASTSS Test_First(SI), Y14
+	CMPB ·wide(SB), $0
+	JEQ narrow391
+	VBROADCASTSS Test_First(SI), Z14
+narrow391:
+	VBROADCASTSS Test_Middle(SI), Y15
+	CMPB ·wide(SB), $0
+	JEQ narrow392
+	VBROADCASTSS Test_Middle(SI), Z15
+narrow392:
+	XORQ AX, AX
+	CMPB ·wide(SB), $0
+	JEQ narrow393
+	LEAQ -8(CX), R13
+	CMPQ AX, R13
+	JGE end395
+loop394:
+	VMOVUPS (DI)(AX*4), Z0
+	VCMPPS $17, (R8)(AX*4), Z13, K1
+	VCMPPS $0, Z0, Z14, K1, K1
+	VMOVAPS Z15, K1, Z0
+	VMOVUPS Z0, (DI)(AX*4)
+	ADDQ $16, AX
+	CMPQ AX, R13
+	JLT loop394
+end395:
+narrow393:
+	CMPQ AX, CX
+	JGE end397
+loop396:
+	VMOVUPS (DI)(AX*4), Y0
+	VCMPPS $17, (R8)(AX*4), Y13, Y1
+	VCMPPS $0, Y0, Y14, Y2
+	VANDPS Y1, Y2, Y1
+	VBLENDVPS Y1, Y15, Y0, Y0
+	VMOVUPS Y0, (DI)(AX*4)
+	ADDQ $8, AX
+	CMPQ AX, CX
+	JLT loop396
+end397:
+	ADDQ $Test__size, SI
+	DECQ BX
+	JNE test
+	VZEROUPPER
+	RET

@@ -65,3 +65,5 @@ func sqrt(dst *float32, src *float32, n int) { panic("simd: no assembly") }
 func sin(dst *float32, src *float32, n int) { panic("simd: no assembly") }
 
 func cos(dst *float32, src *float32, n int) { panic("simd: no assembly") }
+
+func classify(leaves *float32, tests *Test, x *float32, count int, n int) { panic("simd: no assembly") }

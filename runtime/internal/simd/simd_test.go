@@ -141,6 +141,17 @@ func TestFunctions(t *testing.T) {
 	})
 }
 
+func TestClassify(t *testing.T) {
+	onEachPath(t, func(t *testing.T, rng *rand.Rand) {
+		x, leaves := normal[float32](rng, 48), make([]float32, 24)
+		x[0], x[1], x[25] = 0, -1, 0.5
+		Classify(leaves, []Test{{0, 0, 0, 2}, {1, 0.5, 0, 1}, {1, -0.5, 2, 3}}, x)
+		for i, leaf := range leaves {
+			near(t, "leaf", leaf, pick(x[i] > 0, pick(x[24+i] > -0.5, 3, 2), pick(x[24+i] > 0.5, 1, 0)), 0)
+		}
+	})
+}
+
 func TestTransposeAndWiden(t *testing.T) {
 	onEachPath(t, func(t *testing.T, rng *rand.Rand) {
 		for range 100 {

@@ -117,7 +117,10 @@ func index(at, size int) int {
 	if at < -size || at >= size {
 		fail("the axis or index %d is out of range for %d", at, size)
 	}
-	return (at + size) % size
+	if at < 0 {
+		return at + size
+	}
+	return at
 }
 
 // axis returns the attribute that names one of x's axes.

@@ -20,17 +20,15 @@ import (
 )
 
 // MaxSize is the most bytes that a model may have, with its side files.
-const MaxSize = 1 << 30
+const MaxSize = 500 << 20
 
-var errTooLarge = fmt.Errorf("the model is larger than the limit of %d GiB", MaxSize>>30)
+var errTooLarge = fmt.Errorf("the model is larger than the limit of %d MB", MaxSize>>20)
 
 // Model is an ONNX model. A row of its inputs is the columns of each input
 // tensor in turn, and likewise for its outputs.
 type Model struct {
 	// Inputs and Outputs describe the tensors.
 	Inputs, Outputs []Tensor
-	// Producer names the program that wrote the file.
-	Producer string
 
 	plan plan.Plan
 	file []byte
@@ -110,7 +108,6 @@ func load(file []byte, side wire.SideReader) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Producer = parsed.Producer
 	if err := m.translate(parsed, size); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package onnx
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -30,10 +29,12 @@ func (n *node) lookUp(x, indices tensor, c choices) tensor {
 			from = src[count:]
 		}
 		for i, k := range c.which {
-			if at := toInt(src[k]); at >= -c.size && at < c.size {
-				dst[i] = from[c.first[i]+c.stride*index(at, c.size)]
-			} else {
-				dst[i] = math.NaN()
+			at := src[k]
+			if at < 0 {
+				at += float64(c.size)
+			}
+			if dst[i] = math.NaN(); at >= 0 && at < float64(c.size) {
+				dst[i] = from[c.first[i]+c.stride*int(at)]
 			}
 		}
 	}), c.shape, x.whole}
@@ -68,8 +69,12 @@ func leastPlaces(dst, src []float64) {
 			return
 		}
 		if len(kept) < len(dst) || v < worst {
-			at, _ := slices.BinarySearchFunc(kept, v, func(place, v float64) int { return cmp.Or(cmp.Compare(src[int(place)], v), -1) })
-			kept = slices.Insert(kept[:min(len(kept), len(dst)-1)], at, float64(i))
+			kept = dst[:min(len(kept)+1, len(dst))]
+			at := len(kept) - 1
+			for ; at > 0 && src[int(kept[at-1])] > v; at-- {
+				kept[at] = kept[at-1]
+			}
+			kept[at] = float64(i)
 			worst = src[int(kept[len(kept)-1])]
 		}
 	}

@@ -69,7 +69,7 @@ func unsupported(format string, args ...any) {
 // spend counts n elements against the limit, before they are allocated.
 func (t *translator) spend(n int) {
 	if t.room -= n + 1; t.room < 0 {
-		fail("its tensors are too large for a file of its size")
+		fail("its tensors are too large for a file of its size; if it was exported with a large batch, use a batch of 1")
 	}
 	if t.Builder != nil && t.Work() > maxWork {
 		fail("a row would take more than %d operations", maxWork)
@@ -99,7 +99,7 @@ func (m *Model) translate(file *wire.Model, size int) (err error) {
 		n := &node{translator: t, Node: current, opset: file.Opsets[current.Domain]}
 		results := []tensor{operators[n.Domain][n.Operator](n)}
 		for i, result := range append(results, n.extra...) {
-			if t.spend(0); i < len(n.Outputs) {
+			if t.spend(stepCost); i < len(n.Outputs) {
 				t.values[n.Outputs[i]] = result
 			}
 		}

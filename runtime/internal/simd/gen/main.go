@@ -128,6 +128,7 @@ func generate() (map[string]string, error) {
 	w.widen()
 	w.learning()
 	w.functions()
+	w.classify()
 	files := w.files()
 	for name, text := range files {
 		if strings.HasSuffix(name, ".go") {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math"
+	"slices"
 
 	"github.com/pclc/pclc/runtime/internal/simd"
 )
@@ -29,85 +30,65 @@ type branch[T simd.Float] struct {
 	feature, next uint32
 }
 
-// walker is a row on its way down a tree.
-type walker struct{ node, row uint32 }
-
 // grove is a Forest as it runs.
 type grove[T simd.Float] struct {
 	branches []branch[T]
-	roots    []int32
-	// depths has the length of each tree's longest path, and leaves the place in values of each leaf node.
-	depths, leaves []int32
-	values         []T
+	trees    []tree
+	// values has outputs numbers for each leaf, in the order of the trees and from left to
+	// right. ranks has each node's place there, or -1 if it is not a leaf.
+	values  []T
+	ranks   []int32
+	outputs int
 }
 
+type tree struct {
+	root uint32
+	// firstLeaf is the rank of its leftmost leaf, and depth the mean depth of its leaves, rounded up.
+	firstLeaf, depth int
+	// tests is nil if the tree is too large for simd.Classify to pay.
+	tests []simd.Test
+}
+
+// newGrove takes time in proportion to the nodes, and no recursion, however deep a tree is.
 func newGrove[T simd.Float](f *Forest) *grove[T] {
-	g := &grove[T]{branches: make([]branch[T], len(f.Nodes)), roots: f.Roots, leaves: make([]int32, len(f.Nodes)), values: padded[T](f.Leaves)}
-	heights := make([]int32, len(f.Nodes))
-	for i := len(f.Nodes) - 1; i >= 0; i-- {
-		n := f.Nodes[i]
+	g := &grove[T]{branches: make([]branch[T], len(f.Nodes)), ranks: slices.Repeat([]int32{-1}, len(f.Nodes)), outputs: f.Outputs}
+	sizes := make([]int, len(f.Nodes)) // in leaves
+	for i, n := range slices.Backward(f.Nodes) {
 		if n.Feature < 0 {
-			g.branches[i], g.leaves[i] = branch[T]{threshold: T(math.Inf(1)), next: uint32(i)}, n.Next*int32(f.Outputs)
+			g.branches[i], sizes[i] = branch[T]{threshold: T(math.Inf(1)), next: uint32(i)}, 1
 			continue
 		}
 		threshold := T(n.Threshold)
 		if float64(threshold) > n.Threshold {
 			threshold = T(math.Nextafter32(float32(threshold), float32(math.Inf(-1))))
 		}
-		g.branches[i], heights[i] = branch[T]{threshold, uint32(n.Feature), uint32(n.Next)}, 1+max(heights[n.Next], heights[n.Next+1])
+		g.branches[i], sizes[i] = branch[T]{threshold, uint32(n.Feature), uint32(n.Next)}, sizes[n.Next]+sizes[n.Next+1]
 	}
 	for _, root := range f.Roots {
-		g.depths = append(g.depths, heights[root])
+		g.addTree(f, root, sizes)
 	}
 	return g
 }
 
-// walk returns the operation that adds up f's leaves. A row with a NaN gets NaN.
-//
-// Many walkers descend together, one level at a time and without branching, so that
-// the processor overlaps their waits for memory and has nothing to mispredict.
-func walk[T simd.Float](f *Forest, from, features, to int) func(*block[T]) {
-	g, outputs := newGrove[T](f), f.Outputs
-	return func(b *block[T]) {
-		const enough = 32 // walkers to keep the processor busy
-		x, sums := b.from(from)[:features*b.lanes], b.from(to)[:outputs*b.lanes]
-		clear(sums)
-		together := max(1, enough/b.rows)
-		for first := 0; first < len(g.roots); first += together {
-			roots, depth := g.roots[first:min(first+together, len(g.roots))], int32(0)
-			walkers := grow(&b.walkers, len(roots)*b.rows)
-			for t, root := range roots {
-				depth = max(depth, g.depths[first+t])
-				for r := range b.rows {
-					walkers[t*b.rows+r] = walker{uint32(root), uint32(r)}
-				}
+func (g *grove[T]) addTree(f *Forest, root int32, sizes []int) {
+	const mostTests = 100
+	t, leaves, depths := tree{root: uint32(root), firstLeaf: len(g.values) / g.outputs}, 0, 0
+	for stack := []int32{root}; len(stack) > 0; {
+		i := stack[len(stack)-1]
+		n := f.Nodes[i]
+		if stack = stack[:len(stack)-1]; n.Feature < 0 {
+			g.ranks[i], leaves = int32(t.firstLeaf+leaves), leaves+1
+			for _, v := range f.Leaves[int(n.Next)*g.outputs:][:g.outputs] {
+				g.values = append(g.values, T(v))
 			}
-			for range depth {
-				descend(walkers, g.branches, x, uint32(b.lanes))
-			}
-			for _, w := range walkers {
-				for j, v := range g.values[g.leaves[w.node]:][:outputs] {
-					sums[j*b.lanes+int(w.row)] += v
-				}
-			}
+			continue
 		}
-		for at, v := range x {
-			if math.IsNaN(float64(v)) {
-				for j := range outputs {
-					sums[j*b.lanes+at%b.lanes] = v
-				}
-			}
+		if stack, depths = append(stack, n.Next+1, n.Next), depths+sizes[i]; sizes[root] <= mostTests {
+			t.tests = append(t.tests, simd.Test{
+				Feature: uint32(n.Feature), Threshold: float32(g.branches[i].threshold), First: float32(leaves), Middle: float32(leaves + sizes[n.Next]),
+			})
 		}
 	}
-}
-
-func descend[T simd.Float](walkers []walker, branches []branch[T], x []T, lanes uint32) {
-	for i := range walkers {
-		w := &walkers[i]
-		n, right := &branches[w.node], uint32(0)
-		if x[n.feature*lanes+w.row] > n.threshold {
-			right = 1
-		}
-		w.node = n.next + right
-	}
+	t.depth = (depths + leaves - 1) / leaves
+	g.trees = append(g.trees, t)
 }

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/pclc/pclc/runtime/internal/simd"
+	"github.com/pclc/pclc/runtime/kernel"
 )
 
 // machine is a plan in one precision.
@@ -22,9 +23,11 @@ type block[T simd.Float] struct {
 	rows, lanes int
 	memory      []T
 	// The rest is scratch.
-	numbers []float64
-	turned  []float32
-	walkers []walker
+	numbers   []float64
+	single    []float32
+	ranks     []int32
+	functions *kernel.Block
+	walkers   []walker
 }
 
 // from returns the memory from a slot on.
@@ -34,7 +37,7 @@ func (b *block[T]) from(slot int) []T { return b.memory[slot*b.lanes:] }
 func (b *block[T]) matrix(slot int) simd.Matrix[T] { return simd.Rows(b.from(slot), b.lanes) }
 
 func newMachine[T simd.Float](steps []step, places []int, slots int) *machine[T] {
-	l, last := &linker[T]{places: places, matrices: map[*Weights]simd.Matrix[T]{}}, steps[len(steps)-1]
+	l, last := &linker[T]{places: places, matrices: map[*Weights]simd.Matrix[T]{}, kernels: map[simd.Function]*kernel.Kernel{}}, steps[len(steps)-1]
 	m := &machine[T]{in: steps[0].size, out: last.depth, result: l.at(last.operands[0].first), lanes: 64}
 	// A small model needs long blocks to spread the cost of each step, and a forest to use its trees while they are in the cache.
 	long := slots <= 48
@@ -88,7 +91,7 @@ func (m *machine[T]) Run(inputs, outputs []float64) {
 func (m *machine[T]) store(b *block[T], outputs []float64) {
 	if single, ok := any(b).(*block[float32]); ok && m.out >= 4 && b.lanes > 1 {
 		width := simd.Pad(m.out)
-		turned := simd.Rows(grow(&b.turned, b.lanes*width), width)
+		turned := simd.Rows(grow(&b.single, b.lanes*width), width)
 		simd.Transpose(width, b.lanes, single.matrix(m.result), turned)
 		simd.Widen(b.rows, m.out, turned, outputs)
 		return

@@ -1,11 +1,15 @@
 package plan
 
-import "github.com/pclc/pclc/runtime/internal/simd"
+import (
+	"github.com/pclc/pclc/runtime/internal/simd"
+	"github.com/pclc/pclc/runtime/kernel"
+)
 
 // linker turns steps into operations on blocks.
 type linker[T simd.Float] struct {
 	places   []int
 	matrices map[*Weights]simd.Matrix[T]
+	kernels  map[simd.Function]*kernel.Kernel
 }
 
 // at returns a slot's place in memory.
@@ -38,8 +42,7 @@ func (l *linker[T]) operation(s *step, to int) func(*block[T]) {
 	case gather:
 		return l.gather(s.slots, to)
 	case apply:
-		f, from := s.function, l.at(s.operands[0].first)
-		return func(b *block[T]) { simd.Apply(f, b.from(to)[:simd.Pad(size*b.lanes)], b.from(from)) }
+		return l.apply(s, to)
 	case combine:
 		return l.combine(s, to)
 	case forest:

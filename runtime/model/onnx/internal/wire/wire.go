@@ -11,7 +11,6 @@ import (
 
 // Model is an ONNX file.
 type Model struct {
-	Producer string
 	// Opsets has the version of each domain of operators. The standard one is "".
 	Opsets map[string]int
 	Graph  *Graph
@@ -60,8 +59,6 @@ func Parse(file []byte, side SideReader) (*Model, error) {
 	p, m := &parser{side: side}, &Model{Opsets: map[string]int{}}
 	for f := range p.fields(file) {
 		switch f.number {
-		case 2:
-			m.Producer = p.text(f)
 		case 7:
 			m.Graph = p.graph(f)
 		case 8:
