@@ -140,7 +140,7 @@ func (n *node) mod(x, y tensor) tensor {
 
 func (n *node) pow(x, y tensor) tensor {
 	x = n.expand(x, y.shape)
-	if y.Varies() && !x.Varies() && slices.Min(x.Numbers) > 0 {
+	if y.Varies() && len(x.Numbers) > 0 && slices.Min(x.Numbers) > 0 {
 		return n.apply(simd.Exp, n.mul(y, n.apply(simd.Log, x)))
 	}
 	if !x.Varies() || y.Varies() {

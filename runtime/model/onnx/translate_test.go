@@ -102,6 +102,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		"too large":                                  stump(settings{"n_targets": 1 << 30}),
 		`Expand node "y": its tensors are too large`: oneNode("Expand", nil, vector(1e9, 1e9, 1e9, 4)),
 		"[1 4] and [3] do not fit":                   oneNode("Add", nil, vector(1, 2, 3)),
+		"has no outputs":                             oneNode("Pow", nil, &wire.Tensor{Type: wire.Float, Shape: []int{0, 1}}),
 		"not finite":                                 oneNode("MatMul", nil, vector(1, 2, math.NaN(), 4)),
 		"call eval()":                                oneNode("Dropout", nil, vector(0.5), vector(1)),
 	} {

@@ -48,7 +48,8 @@ func TestPhysicsLossIsThePapers(t *testing.T) {
 	for _, y := range d.Y {
 		data += y * y / float64(len(d.Y))
 	}
-	want := 0.6*data + 0.1*math.Pow(0.5/(span.Max/2-span.Min/2), 2)
+	breach := 0.5 / (span.Max/2 - span.Min/2)
+	want := 0.6*data + 0.1*breach*breach
 	if got := net.validate(nil).Total; math.Abs(got-want) > 1e-6 {
 		t.Errorf("loss %v, want %v", got, want)
 	}
