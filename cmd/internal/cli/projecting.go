@@ -89,6 +89,9 @@ func (e *env) noteSpread(prog *program.Program) {
 			names = append(names, v.Name)
 		}
 	}
+	if len(names) == 0 { // the pass was for the floors of logarithms alone
+		return
+	}
 	which := "any output"
 	if len(names) < prog.Predicted() {
 		which = abridged(names)
