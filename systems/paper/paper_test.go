@@ -19,8 +19,8 @@ import (
 )
 
 var tinyPlan = plan{
-	reduced: true,
-	states:  300, starts: 3, springNetworks: 1, lambdas: []float64{0, 1},
+	reduced: true, epochs: 3,
+	states: 300, starts: 3, springNetworks: 1, lambdas: []float64{0, 1},
 	plasmaRows: 40, testRows: 20, ensemble: 2,
 	widths: []int{2, 3, 60}, sizes: []int{20, 50}, widthDraws: 1, sizeDraws: 1, bestDraws: 1,
 }
@@ -72,7 +72,7 @@ func TestInterruptedRunResumesAndReportsEveryStudy(t *testing.T) {
 	if !strings.Contains(page, "&lt;b&gt;runs.csv is too small for the sizes of 50 rows") {
 		t.Error("the page does not say, as plain text, which sizes the file is too small for")
 	}
-	// Networks that saw 240 rows are far from the paper's, and the page must say so.
+	// Networks that trained for three epochs are far from the paper's, and the page must say so.
 	if !strings.Contains(page, `class="differs"`) || !strings.Contains(page, `class="agrees"`) {
 		t.Error("the page lacks a verdict of one kind")
 	}
@@ -81,7 +81,7 @@ func TestInterruptedRunResumesAndReportsEveryStudy(t *testing.T) {
 func TestOtherDataShareNoTrials(t *testing.T) {
 	resumed := func(o Options) (n int) {
 		q := &queue{dir: o.Dir}
-		if _, err := newPlasmaStudies(q, plan{plasmaRows: 20, testRows: 5, ensemble: 2, sizes: []int{20}}, o); err != nil {
+		if _, err := newPlasmaStudies(q, plan{epochs: 1, plasmaRows: 20, testRows: 5, ensemble: 2, sizes: []int{20}}, o); err != nil {
 			t.Fatal(err)
 		}
 		if err := q.run(t.Context(), 0, nil); err != nil {

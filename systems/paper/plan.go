@@ -1,9 +1,11 @@
 package paper
 
-// plan holds the sizes of a run. The data, the networks and their training are
-// the paper's in every plan; a reduced one has fewer trials.
+// plan holds the sizes of a run. A reduced run has the paper's data, networks
+// and training, but fewer trials.
 type plan struct {
 	reduced bool
+	// epochs, if not 0, cuts every training short, for a run that only tries the machinery.
+	epochs int
 
 	// states is the number of spring-mass rows, and starts that of test trajectories.
 	states, starts int

@@ -62,7 +62,7 @@ func holdOut(d train.Data) (training, validation train.Data) {
 
 // fit trains a model. The best recipe is given the validation rows too, and sets rows aside itself.
 func (s *plasmaStudies) fit(ctx context.Context, k kind, d train.Data, o train.Options) (*train.Result, error) {
-	o.Threads = 1
+	o.Threads, o.Epochs = 1, s.epochs
 	if k != best {
 		o.Recipe = train.Paper
 		d, o.Validation = holdOut(d)

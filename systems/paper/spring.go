@@ -1,6 +1,7 @@
 package paper
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -94,6 +95,7 @@ func (s *springStudies) fit(ctx context.Context, k kind, lambda float64, seed ui
 	if k != best {
 		o.Recipe, o.Hidden, o.Epochs, o.Batch, o.NoEarlyStop = train.Paper, []int{22, 98, 9}, 60, springBatch, true
 	}
+	o.Epochs = cmp.Or(s.epochs, o.Epochs)
 	if lambda > 0 {
 		o.PhysicsWeights = make([]float64, len(s.prog.LawNames()))
 		o.PhysicsWeights[slices.Index(s.prog.LawNames(), "energy")] = lambda
