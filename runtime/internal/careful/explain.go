@@ -55,10 +55,10 @@ func (s *Solver) Explain(r Row) (Conflict, bool) {
 }
 
 // roundUp returns a power of ten above a law's disagreement. One that is small
-// enough to come from rounding varies from row to row, and so gets a wide margin.
+// enough to come from rounding varies from row to row, and so gets at least what float32 needs.
 func roundUp(needed, size float64) float64 {
 	if needed < 1e-6*size {
-		needed *= 10
+		needed = max(3*needed, 3e-7*size)
 	}
 	return math.Pow10(int(math.Ceil(math.Log10(1.01 * needed))))
 }
