@@ -47,7 +47,7 @@ func sine(a number, phase float64) number {
 // viaInverse applies the inverse of a function, given the result and that function.
 func viaInverse(a number, result float64, forward func(number) number) number {
 	d := forward(number{Real: result, E1mag: 1, E2mag: 1})
-	return chain(a, result, 1/d.E1mag, -d.E1E2mag/math.Pow(d.E1mag, 3))
+	return chain(a, result, 1/d.E1mag, -d.E1E2mag/(d.E1mag*d.E1mag*d.E1mag))
 }
 
 func tangent(a number) number { return divide(sine(a, 0), sine(a, math.Pi/2)) }

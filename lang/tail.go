@@ -79,7 +79,7 @@ func (c *checker) tailValue(e *syntax.Expr, x *cell, what string, barred need, n
 	switch {
 	case v.kind == bad || !c.without(barred, e.Span, v, "a "+what, note):
 		return value{}
-	case !v.bare && v.dim != p.unit.Dim && !(v.percent && what == "sigma"):
+	case !v.bare && v.dim != p.unit.Dim && (!v.percent || what != "sigma"):
 		return c.fail(e.Span, fmt.Sprintf("%s is %s, but its %s %s is %s", p.target.Text, inUnit(p.unit.Dim), what, c.quote(e.Span), inUnit(v.dim)),
 			missingFactor(c.quote(e.Span), p.unit.Dim.Div(v.dim)))
 	}
