@@ -120,13 +120,15 @@ func (f *formatter) render() []byte {
 			out, blank = append(out, '\n'), false
 		}
 		out = append(append(out, strings.Repeat(" ", indentWidth*l.indent)...), l.code...)
-		if both(l) {
-			if i == 0 || !both(f.lines[i-1]) { // neighbouring comments line up
-				column = 0
-				for j := i; j < len(f.lines) && both(f.lines[j]); j++ {
+		if len(l.code) > 0 && (i == 0 || len(f.lines[i-1].code) == 0) { // the comments of a paragraph line up
+			column = 0
+			for j := i; j < len(f.lines) && len(f.lines[j].code) > 0; j++ {
+				if both(f.lines[j]) {
 					column = max(column, min(width(f.lines[j]), widestAligned))
 				}
 			}
+		}
+		if both(l) {
 			out = append(out, strings.Repeat(" ", max(0, column-width(l))+commentGap)...)
 		}
 		out = append(append(out, l.comment...), '\n')
