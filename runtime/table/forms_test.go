@@ -135,6 +135,7 @@ func TestBadTablesNameThePlaceAndTheCause(t *testing.T) {
 	for _, c := range [][2]string{
 		{"", "t.csv: the table is empty"},
 		{"P,Temp,x\n1,2,3\n", `t.csv:1: no column for T (is it "Temp"?)`},
+		{"presure,T,x\n1,2,3\n", `no column for P or "pressure" (is it "presure"?)`},
 		{"P,T,T,x\n1,2,2,3\n", "t.csv:1: columns 2 and 3"},
 		{"P [kg],T,x\n1,2,3\n", "P is declared in Pa, to which kg cannot be converted"},
 		{"P,T,x\nkg,K,1\n1,2,3\n", `t.csv:2: column "P"`},

@@ -258,9 +258,17 @@ func (l *layout) complete() error {
 		if found.column >= 0 || l.want.optional(slot) {
 			continue
 		}
-		name := l.want.variable(slot).Name
+		v := l.want.variable(slot)
+		name := v.Name
+		if v.Alias != "" {
+			name += fmt.Sprintf(" or %q", v.Alias)
+		}
 		if len(missing) < mostListed {
-			if near, ok := nearest(name, spare); ok {
+			near, ok := nearest(v.Name, spare)
+			if !ok && v.Alias != "" {
+				near, ok = nearest(v.Alias, spare)
+			}
+			if ok {
 				name += fmt.Sprintf(" (is it %q?)", near)
 			}
 		}
