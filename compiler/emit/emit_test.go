@@ -42,8 +42,8 @@ input q [1]
 output h, w [1] +- 0.1
 unknown u [1] guess 1
 law drain: u^3 + u = 2 * h
-law width: w = q^2
-law level: h * u = w`},
+law level: h * u = w
+law width: w = q^2`},
 	{name: "correlated", settles: 1, metric: &metric.Metric{Sigma: []float64{0.1, 0.2}, Correlation: []float64{1, 0.5, 0.5, 1}}, law: `system plain
 output x, y [1]
 law line: x + 2 * y = 3`},

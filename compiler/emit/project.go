@@ -46,8 +46,14 @@ func (f *file) project(prog *program.Program, d *dialect) error {
 		name, title string
 		build       func(*step.Config) *step.Method
 	}{{"cheap", "Gauss-Newton", step.Cheap}, {"newton", "Newton", step.Newton}} {
-		if m := kind.build(&c); m != nil && size(m) <= room {
-			room -= size(m)
+		if len(f.Nonzeros) > room/4 {
+			break // a method takes more operations than that, so spare the wait for it
+		}
+		m := kind.build(&c)
+		if m == nil {
+			continue
+		}
+		if room -= size(m); room >= 0 {
 			f.Methods = append(f.Methods, method{kind.name, kind.title, f.stages(m, d), m.BlindSteps, m.MaxSteps})
 		}
 	}
