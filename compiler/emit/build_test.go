@@ -80,7 +80,10 @@ func buildC(flags ...string) builder {
 }
 
 // job is one call's choices and rows.
-type job struct{ keep, params, sigmas, inputs, predicted []float64 }
+type job struct {
+	keep, params, sigmas, inputs, predicted []float64
+	acceptLocal                             int
+}
 
 // answer is what a driver prints for a row. jacobian is triples of an equation, an output and a value.
 type answer struct {
@@ -91,7 +94,7 @@ type answer struct {
 
 func (f folder) ask(prog *program.Program, j job) (answers []answer) {
 	n := len(prog.Outputs)
-	input := fmt.Sprint(len(j.predicted)/n, j.keep, j.params, j.sigmas, j.inputs, j.predicted)
+	input := fmt.Sprint(len(j.predicted)/n, j.keep, j.acceptLocal, j.params, j.sigmas, j.inputs, j.predicted)
 	for line := range strings.Lines(f.run(strings.NewReplacer("[", "", "]", "").Replace(input), filepath.Join(f.path, "driver.exe"))) {
 		var v []float64
 		for field := range strings.FieldsSeq(line) {

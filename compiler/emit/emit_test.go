@@ -180,6 +180,20 @@ func checkProjection(t *testing.T, prog *program.Program, j job, o project.Optio
 	return solved / solvable
 }
 
+func TestAMinimumThatMayNotBeTheNearestMustBeAskedFor(t *testing.T) {
+	prog := must(compiler.Compile("v.law", []byte("system v\noutput x, y [1] +- 1\nlaw vee: y = abs(x)")))
+	for _, name := range []string{"go", "c"} {
+		f := folder{t, t.TempDir()}
+		builders[name](f, prog, emit.Options{})
+		for accept, want := range []float64{math.NaN(), 0.55} {
+			got := f.ask(prog, job{keep: []float64{1}, sigmas: []float64{0, 0}, predicted: []float64{0.1, 1}, acceptLocal: accept})[0]
+			if (got.status == 0) != (accept == 1) || !slices.EqualFunc(got.outputs, []float64{want, want}, agree(1e-9)) {
+				t.Errorf("%s with acceptLocal %d gives %v", name, accept, got)
+			}
+		}
+	}
+}
+
 // A .lawc file can hold any text at all.
 func TestTextStaysText(t *testing.T) {
 	prog := must(compiler.Compile("a.law", []byte("system a\ninput k [1]\noutput x [1] +- 1\nlaw l: x = k")))

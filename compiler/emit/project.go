@@ -155,6 +155,9 @@ func (f *file) stages(m *step.Method, d *dialect) []stage {
 		stage{"measure", "finds how far the point is from the prediction", write(m.Measure, false)})
 }
 
-// Nearest returns the verdict of a row that is done. With any other, the runtime
-// would go on to look for a nearer point, so emitted code gives up.
+// Nearest returns the verdict of a row that is done.
 func (f *file) Nearest() int { return step.Nearest }
+
+// Local returns the verdict at which the runtime would go on to look for a nearer
+// point. Emitted code cannot, so it gives up unless its caller accepts the risk.
+func (f *file) Local() int { return step.Local }

@@ -23,7 +23,7 @@ int main(void) {
     const size_t rows = (size_t)*scan(1);
     int laws[SIZE(LAWS) + 1], *status = calloc(rows, sizeof(int));
     for (int k = 0; k < SIZE(LAWS); k++) laws[k] = (int)*scan(1);
-    CALL(options) o = {laws, NULL, NULL, numbers(rows)};
+    CALL(options) o = {laws, NULL, NULL, numbers(rows), (int)*scan(1)};
     o.params = scan(SIZE(PARAMS));
     o.sigmas = scan(SIZE(PREDICTED));
     const double *inputs = scan(rows * SIZE(INPUTS)), *predicted = scan(rows * SIZE(OUTPUTS));

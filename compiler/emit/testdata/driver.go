@@ -26,6 +26,7 @@ func main() {
 	for k, keep := range scan(PrefixLaws) {
 		o.Laws[k] = keep != 0
 	}
+	o.AcceptLocal = scan(1)[0] != 0
 	o.Params, o.Sigmas = (*[PrefixParams]float64)(scan(PrefixParams)), (*[PrefixPredicted]float64)(scan(PrefixPredicted))
 	allInputs := scan(rows * PrefixInputs)
 	for row := range rows {
