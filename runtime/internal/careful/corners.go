@@ -1,9 +1,17 @@
 package careful
 
-import "math"
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
 
-// maxFlips is the most switches that are turned one at a time from one point.
-const maxFlips = 32
+const (
+	// maxFlips is the most switches that are turned one at a time from one point.
+	maxFlips = 32
+	// maxTangled is the most switches at one corner whose every choice of sides is tried.
+	maxTangled = 8
+)
 
 // holdSide keeps switch j on a side, with its gap at least margin from zero. Side 0 lets it go.
 func (s *Solver) holdSide(j int, side, margin float64) {
@@ -155,11 +163,12 @@ func (s *Solver) attempt(softness float64) bool {
 // crossCorners tries the pieces next to the local record's, and reports whether
 // one was better. It first turns all the switches that are at their corners,
 // which settles the matter if they are independent (Griewank and Walther,
-// 2016), then each alone, and then those whose corners are within reach.
+// 2016), and otherwise each set of them. Then it turns each alone, and then those
+// whose corners are within reach.
 func (s *Solver) crossCorners() bool {
 	const touching = 1e-6
 	r := &s.local
-	from := func(turn func(j int) bool, softness float64) bool {
+	from := func(turn func(j int) bool) bool {
 		turned := false
 		for j := s.laws; j < s.m; j++ {
 			side := r.sides[j]
@@ -174,16 +183,25 @@ func (s *Solver) crossCorners() bool {
 		if s.place(s.x, r.p); !s.evaluate(s.x) {
 			s.scatter(0)
 		}
-		return s.attempt(softness)
+		return s.attempt(firm)
 	}
-	corners := 0
-	for _, room := range r.room[s.laws:] {
-		if room < touching {
-			corners++
+	at := s.touched[:0]
+	for j := s.laws; j < s.m; j++ {
+		if r.room[j] < touching && r.sides[j] != 0 {
+			at = append(at, j)
 		}
 	}
-	if corners > 1 && from(func(j int) bool { return r.room[j] < touching }, firm) {
+	corners := len(at)
+	if corners > 1 && from(func(j int) bool { return r.room[j] < touching }) {
 		return true
+	}
+	if r.found && corners > 2 && corners <= maxTangled && s.tangled(at) {
+		for subset := uint(3); subset < 1<<corners-1; subset++ {
+			member := func(j int) bool { k := slices.Index(at, j); return k >= 0 && subset>>k&1 == 1 }
+			if bits.OnesCount(subset) > 1 && from(member) {
+				return true
+			}
+		}
 	}
 	reach := math.Inf(1)
 	if r.found {
@@ -196,11 +214,29 @@ func (s *Solver) crossCorners() bool {
 	for _, band := range [2][2]float64{{0, touching}, {touching, reach}} {
 		for k := s.laws; k < s.m && flips < maxFlips && (flips == 0 || s.budget > maxDescentSteps/4); k++ {
 			if r.room[k] >= band[0] && r.room[k] < band[1] {
-				if flips++; from(func(j int) bool { return j == k }, firm) {
+				if flips++; from(func(j int) bool { return j == k }) {
 					return true
 				}
 			}
 		}
 	}
 	return false
+}
+
+// tangled reports whether the switches' gaps may depend on one another. They
+// cannot if each in turn has an output that none of those left has.
+func (s *Solver) tangled(switches []int) bool {
+	var room [maxTangled]int
+	left := append(room[:0], switches...)
+	for k := 0; k < len(left); k++ {
+		own := func(d partial) bool {
+			return !slices.ContainsFunc(left, func(other int) bool {
+				return other != left[k] && slices.ContainsFunc(s.gradient(other), func(e partial) bool { return e.output == d.output })
+			})
+		}
+		if slices.ContainsFunc(s.gradient(left[k]), own) {
+			left, k = slices.Delete(left, k, k+1), -1
+		}
+	}
+	return len(left) > 0
 }

@@ -28,10 +28,12 @@ type search struct {
 	// If suspected, suspect is a place that looks as if a nearer point is close to it.
 	suspect   []float64
 	suspected bool
+	// touched has room to list the switches.
+	touched []int
 }
 
 func newSearch(y *system) search {
-	return search{best: newRecord(y), local: newRecord(y), start: vector(y.n), suspect: vector(y.n)}
+	return search{best: newRecord(y), local: newRecord(y), start: vector(y.n), suspect: vector(y.n), touched: make([]int, y.m)}
 }
 
 func (s *Solver) forget() {
@@ -46,8 +48,7 @@ func (s *Solver) explore(hint []float64) {
 	if hint != nil {
 		s.place(s.x, hint)
 		s.settle(stiff)
-	}
-	if hint == nil {
+	} else {
 		s.comeToRest()
 	}
 	if !s.finished() {

@@ -130,6 +130,16 @@ func TestHintIsBettered(t *testing.T) {
 	}
 }
 
+// Four switches meet at the origin, and turning one of them or all of them leads no nearer.
+func TestTangledCorner(t *testing.T) {
+	f := prepare(t, space+"law l: z = min(min(0.5 * x + 2.75 * y - 0.5, 1.75 * y - 0.5 * x + 1), x + 0.25 * y - 0.5 + 0.3 * x^2)"+
+		" - abs(min(1.75 * y - 2 * x + 1 - abs(-1.75 * y - 1), max(0.75 * y, -0.5 * x - 1.25 * y)))", nil)
+	predicted, got := values{2.0845, -2.0693, 1.1027}, make(values, 3)
+	if result := f.Solve(f.row(nil, predicted), got); result.Outcome != Solved || result.Distance > floats.Distance(predicted, values{0, 0, -0.5}, 2)-1e-9 {
+		t.Errorf("got %v with %+v", got, result)
+	}
+}
+
 func TestInfeasibleRowsNameTheirLaw(t *testing.T) {
 	for _, law := range []string{
 		"output x, y [1] >= 0 +- 1; law fine: x = y; law bad: x + y = -1",
