@@ -37,7 +37,7 @@ func (b *newton) advance(moves, targets []ref) []Assign {
 	share := b.when(b.all(minimum, b.not(again)), b.Div(one, b.largest(one, excess, b.overreach(moves))))
 	convex := b.atMost(b.Sum(b.negative...), zero)
 	if b.costs() {
-		convex = b.all(convex, b.gentle(b.point, b.multipliers, b.scales))
+		convex = b.all(convex, b.gentle(b.point, b.u, b.multipliers, b.scales))
 	}
 	bold := b.all(defined, minimum, b.less(b.largest(sizes...), b.Const(short)))
 	step = append(step, []Assign{

@@ -300,6 +300,6 @@ func (b *cheap) judge(now iterate, s *pass, curvature []program.SecondPartial) [
 	near := b.atMost(b.scale(b.widest/(accuracy*accuracy), b.factored(change)), b.square(b.Sub(one, bend)))
 	settled := b.all(hopeful, near, b.lawful(s.point, s.next.multipliers))
 	return append(assigns,
-		Assign{b.layout.Verdict, b.when(settled, b.verdict(s.point, s.coordinates, sigmas, b.gentle(s.point, s.next.multipliers, sigmas)))},
+		Assign{b.layout.Verdict, b.when(settled, b.verdict(s.point, s.coordinates, sigmas, b.gentle(s.point, s.coordinates, s.next.multipliers, sigmas)))},
 		Assign{b.layout.Live, b.Select(settled, zero, b.when(hopeful, one))})
 }

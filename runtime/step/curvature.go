@@ -3,6 +3,7 @@ package step
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/pclc/pclc/runtime/program"
@@ -24,6 +25,11 @@ func (b *builder) curvature(p *point, multipliers []ref) []program.SecondPartial
 			}
 		}
 	}
+	return b.summed(terms)
+}
+
+// summed returns the nonzero entries of a matrix, in order, given the terms of each.
+func (b *builder) summed(terms map[[2]int][]product) []program.SecondPartial {
 	var sum []program.SecondPartial
 	for _, at := range slices.SortedFunc(maps.Keys(terms), func(x, y [2]int) int { return cmp.Or(x[0]-y[0], x[1]-y[1]) }) {
 		if value := b.dot(zero, terms[at]); value != zero {
@@ -40,8 +46,9 @@ func (b *builder) bend(curvature []program.SecondPartial, scales []ref) ref {
 }
 
 // gentle is the truth that the Hessian at a point speaks for the laws over the
-// whole distance moved, as it always does for those that are quadratic.
-func (b *builder) gentle(p *point, multipliers, scales []ref) ref {
+// whole distance moved. It does for those that are quadratic; the others must
+// bend little, or bend much the same a sigma away.
+func (b *builder) gentle(p *point, u, multipliers, scales []ref) ref {
 	nodes := b.Program.Graph.Nodes
 	varies := make([]bool, len(nodes))
 	for r, n := range nodes {
@@ -54,7 +61,31 @@ func (b *builder) gentle(p *point, multipliers, scales []ref) ref {
 			others[j] = multipliers[j]
 		}
 	}
-	return b.less(b.bend(b.curvature(p, others), scales), b.Const(0.4))
+	drift := b.square(b.bend(b.drift(others), scales))
+	return b.any(b.less(b.bend(b.curvature(p, others), scales), b.Const(0.4)), b.less(b.Mul(drift, b.squaredDistance(u)), one))
+}
+
+// drift returns the change of the curvature over a sigma of every output, at the prediction.
+func (b *builder) drift(multipliers []ref) []program.SecondPartial {
+	here, there := make([]ref, len(b.vars)), make([]ref, len(b.vars))
+	for i, v := range b.vars {
+		// Unequal steps, lest differences of outputs stay the same.
+		step := b.scale(math.Sqrt2*math.Sin(float64(2*i+1)), v.sigma)
+		here[i], there[i] = b.clamp(v.start, v.lower, v.upper), b.value(v, b.Add(b.clamp(v.origin, v.low, v.high), step))
+		if v.unknown && v.inLaw {
+			there[i] = b.Const(math.NaN()) // nothing says how far it moves
+		}
+	}
+	from, to := &point{values: here, source: b.at(here)}, b.at(there)
+	terms := map[[2]int][]product{}
+	for j, number := range b.Laws {
+		for _, h := range b.Program.Laws[number].Residual.Hessian {
+			change := b.Mul(b.Sub(to.Copy(h.Value), from.source.Copy(h.Value)), b.Mul(b.slope(from, h.Row), b.slope(from, h.Col)))
+			at := [2]int{h.Row, h.Col}
+			terms[at] = append(terms[at], product{multipliers[j], change})
+		}
+	}
+	return b.summed(terms)
 }
 
 // norm returns an upper bound on the spectral norm of a symmetric matrix, with its rows and columns scaled.
