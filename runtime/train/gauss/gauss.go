@@ -27,44 +27,47 @@ type Config struct {
 const (
 	// learningRows is the most rows from which kernels are learnt.
 	learningRows = 2000
-	// blockRows is the most rows in a block of the likelihood.
-	blockRows = 320
-	// mostHidden is the most hidden units in a kernel.
-	mostHidden = 24
-	// mostWarped is the most inputs for which a kernel gets hidden units.
-	mostWarped = 12
+	// A kernel is learnt on small blocks of rows, which are quick, and refined on large ones.
+	smallBlock, largeBlock = 256, 1000
+	// The most trials of a kernel's parameters in each stage.
+	plainTrials, warpTrials, refineTrials = 30, 150, 60
+
+	// mostWarped is the most inputs for which a kernel gets hidden units: one for
+	// every rowsPerUnit rows, up to mostHidden. They stay if they lower the loss by warpGain.
+	mostWarped, rowsPerUnit, mostHidden = 12, 10, 24
+	warpGain                            = 0.03
 )
 
 // Fit returns a process for d and, if asked, its predictions for d's first rows, each made without that row.
 func Fit(ctx context.Context, d Data, c Config) (*gp.Process, []float64, error) {
 	var parts []*gp.Part
+	trials := plainTrials + warpTrials
 	if c.Start == nil {
 		parts = group(ctx, d, c.Threads)
 	} else {
 		for _, part := range c.Start.Parts {
 			parts = append(parts, &gp.Part{Kernel: part.Kernel, Outputs: part.Outputs})
 		}
+		trials = refineTrials
 	}
 	rng, sample := rand.New(rand.NewPCG(c.Seed, 0x6761757373)), d.slice(0, learningRows)
 	for i, part := range parts {
-		trials := 0
-		tune := func(k gp.Kernel, blocks []Data, most int) (gp.Kernel, float64) {
-			return newLikelihood(blocks, part.Outputs, c.Threads).tune(ctx, k, most, func() {
-				if trials++; c.Progress != nil {
-					c.Progress((float64(i) + min(float64(trials)/250, 1)) / float64(len(parts)))
-				}
-			})
+		tried := i * trials
+		progress := func() {
+			if tried++; c.Progress != nil {
+				c.Progress(min(float64(tried)/float64(trials*len(parts)), 1))
+			}
 		}
-		blocks := sample.blocks(&part.Kernel, blockRows)
 		if c.Start != nil {
-			part.Kernel, _ = tune(part.Kernel, blocks, 60)
+			l := newLikelihood(sample.blocks(&part.Kernel, largeBlock), part.Outputs, c.Threads)
+			part.Kernel, _ = l.tune(ctx, part.Kernel, refineTrials, progress)
 			continue
 		}
-		plain, loss := tune(part.Kernel, blocks, 40)
+		l := newLikelihood(sample.blocks(&part.Kernel, smallBlock), part.Outputs, c.Threads)
+		plain, loss := l.tune(ctx, part.Kernel, plainTrials, progress)
 		part.Kernel = withoutIdleInputs(plain)
-		if hidden := min(mostHidden, sample.Rows/10); hidden > 0 && len(part.Kernel.Inputs) <= mostWarped {
-			warped, lower := tune(withHidden(part.Kernel, hidden, rng), blocks, 200)
-			if lower < loss-0.03 {
+		if hidden := min(mostHidden, sample.Rows/rowsPerUnit); hidden > 0 && len(part.Kernel.Inputs) <= mostWarped {
+			if warped, lower := l.tune(ctx, withHidden(part.Kernel, hidden, rng), warpTrials, progress); lower < loss-warpGain {
 				part.Kernel = warped
 			}
 		}
