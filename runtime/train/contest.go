@@ -13,8 +13,9 @@ const (
 	exact = 1e-9
 	// margin is how much better a family must validate than a simpler one.
 	margin = 1.03
-	// behind is how much worse than the leader a network may be and still go on to the next fold.
-	behind = 1.2
+	// A network takes as long on few rows as on many, so it first has an audition of
+	// about briefSteps steps. It is dropped once it is behind times worse than the leader.
+	briefSteps, behind = 1200, 1.6
 )
 
 // contest compares families on rows that they have not seen.
@@ -50,21 +51,36 @@ func (c *contest) run(ctx context.Context, folds []fold) (*entry, error) {
 		}
 		var running []*entry
 		for _, family := range families {
-			running = append(running, &entry{Candidate: Candidate{Family: family}, job: job{family: family, scaling: scaling}})
+			brief := family == MLP && c.Family == Auto && folds[0].training.Rows <= gp.MaxCentres
+			running = append(running, &entry{Candidate: Candidate{Family: family}, job: job{family: family, scaling: scaling, brief: brief}})
 		}
-		c.entries, c.held = append(c.entries, running...), Data{}
-		for _, f := range folds {
-			if err := c.judge(ctx, running, f); err != nil {
+		c.entries = append(c.entries, running...)
+		if running, err = c.race(ctx, running, folds); err != nil {
+			return nil, err
+		}
+		if last := running[len(running)-1]; last.job.brief {
+			last.job.brief, last.predicted = false, nil
+			if _, err = c.race(ctx, []*entry{last}, folds); err != nil {
 				return nil, err
 			}
-			// Of the families, only a network is as slow to fit to few rows as to many.
-			running = slices.DeleteFunc(running, func(e *entry) bool { return e.Family == MLP && e.Error > behind*c.leader().Error })
 		}
 		if c.leader().Error < exact {
 			break
 		}
 	}
 	return c.leader(), nil
+}
+
+// race judges entries on one fold after another, and returns those that were not dropped.
+func (c *contest) race(ctx context.Context, running []*entry, folds []fold) ([]*entry, error) {
+	c.held = Data{}
+	for _, f := range folds {
+		if err := c.judge(ctx, running, f); err != nil {
+			return nil, err
+		}
+		running = slices.DeleteFunc(running, func(e *entry) bool { return e.job.brief && e.Error > behind*c.leader().Error })
+	}
+	return running, nil
 }
 
 // judge fits the running entries to a fold, and scores every entry that has predicted its rows.

@@ -22,6 +22,8 @@ type job struct {
 	family  Family
 	scaling *model.Scaling
 	fold
+	// brief shortens the training of a network.
+	brief bool
 	// member numbers the job's seed.
 	member int
 	// rows, if not nil, makes a fold to use instead, so that only running jobs hold a copy of the data.
@@ -83,7 +85,7 @@ func (t *trainer) fit(ctx context.Context, j job, threads int, progress func(flo
 		core, f.Parameters = f.process, f.process.Size()
 		f.description = fmt.Sprintf("Gaussian process on %d centres", len(f.process.Centres)/f.process.In)
 	default:
-		r, err := net.Train(ctx, d, j.features(j.validation), t.networkConfig(j.scaling, seed, progress))
+		r, err := net.Train(ctx, d, j.features(j.validation), t.networkConfig(&j, seed, progress))
 		if err != nil {
 			return f, err
 		}
@@ -103,7 +105,7 @@ func (j *job) features(d Data) net.Data {
 	return net.Data{Rows: d.Rows, X: j.scaling.ScaleInputs(d.Inputs), Y: j.scaling.ScaleOutputs(d.Inputs, d.Outputs), Inputs: d.Inputs, Outputs: d.Outputs}
 }
 
-func (t *trainer) networkConfig(scaling *model.Scaling, seed uint64, progress func(float64)) net.Config {
+func (t *trainer) networkConfig(j *job, seed uint64, progress func(float64)) net.Config {
 	c := net.Config{
 		Hidden: t.Hidden, Epochs: t.Epochs, Batch: t.Batch, Rate: t.LearningRate, FixedEpochs: t.NoEarlyStop, Seed: seed,
 		Progress: func(e net.Epoch) { progress(float64(e.Number) / float64(e.Of)) },
@@ -112,7 +114,11 @@ func (t *trainer) networkConfig(scaling *model.Scaling, seed uint64, progress fu
 		c.Recipe = net.Paper
 	}
 	if t.lawWeights != nil {
-		c.Physics = &net.Physics{Program: t.prog, Weights: t.lawWeights, Features: scaling.Outputs}
+		c.Physics = &net.Physics{Program: t.prog, Weights: t.lawWeights, Features: j.scaling.Outputs}
+	}
+	if j.brief {
+		const batch = 256 // the recipe's own, near enough
+		c.Epochs = briefSteps / (1 + (j.training.Rows-1)/batch)
 	}
 	return c
 }

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -48,24 +49,20 @@ func newTrainer(prog *program.Program, data Data, o Options) (*trainer, error) {
 	if data.Rows < MinRows {
 		return nil, fmt.Errorf("too few rows: training needs at least %d, and the data have %d", MinRows, data.Rows)
 	}
-	params, paramErr := prog.ParamValues(o.Params)
-	weights, weightErr := lawWeights(prog, o.PhysicsWeights)
-	for _, err := range []error{o.Check(), paramErr, weightErr, checkScaling(prog, o.Scaling), data.check(prog, "data"), o.Validation.check(prog, "validation data")} {
-		if err != nil {
-			return nil, err
-		}
+	weights, err := lawWeights(prog, o.PhysicsWeights)
+	if err = cmp.Or(o.Check(), err, checkScaling(prog, o.Scaling), data.check(prog, "data"), o.Validation.check(prog, "validation data")); err != nil {
+		return nil, err
 	}
 	// The model is true of these params, so they become its defaults.
-	own := *prog
-	own.Params = slices.Clone(prog.Params)
-	for i, v := range params {
-		own.Params[i].Value = v
+	if prog, err = prog.WithParams(o.Params); err != nil {
+		return nil, err
 	}
-	report, err := audit.Check(&own, data.Inputs, data.Outputs, audit.Options{})
+	params, _ := prog.ParamValues(nil)
+	report, err := audit.Check(prog, data.Inputs, data.Outputs, audit.Options{})
 	if err != nil {
 		return nil, err
 	}
-	return &trainer{o.withDefaults(), &own, weights, score.NewScales(&own, params, data.Inputs, data.Outputs)}, report.Err()
+	return &trainer{o.withDefaults(), prog, weights, score.NewScales(prog, params, data.Inputs, data.Outputs)}, report.Err()
 }
 
 // paper follows the recipe of Valente et al.

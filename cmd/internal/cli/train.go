@@ -4,13 +4,14 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
+	"os"
 
 	"github.com/spf13/pflag"
 
+	"github.com/pclc/pclc/runtime/chart"
 	"github.com/pclc/pclc/runtime/model"
-	"github.com/pclc/pclc/runtime/table"
+	"github.com/pclc/pclc/runtime/project"
+	"github.com/pclc/pclc/runtime/study"
 	"github.com/pclc/pclc/runtime/train"
 )
 
@@ -40,6 +41,7 @@ networks have chooses a network. The same seed gives the same model on any numbe
 			flags.Func("set", "give the params of the data, which become the model's: `name=value` (may be repeated)", params.setParams)
 			addThreadsFlag(flags, &o.Threads)
 			flags.BoolVar(&t.asJSON, "json", false, "write the report as JSON")
+			t.plot = addPlotFlag(flags, "loss curves, and predicted against true for the rows held out,")
 			o.Params = params.params
 			return t.run
 		},
@@ -50,11 +52,17 @@ type trainFlags struct {
 	options      train.Options
 	out, weights string
 	asJSON       bool
+	plot         *string
 }
 
 func (t *trainFlags) run(e *env, args []string) error {
 	if t.out == "" || t.out == "-" {
 		return usagef("name a file for the model, with -o")
+	}
+	for _, path := range args {
+		if sameFile(path, t.out) {
+			return usagef("the model would replace %s; give -o another name", path)
+		}
 	}
 	if err := t.options.Check(); err != nil {
 		return usageError{err}
@@ -63,7 +71,7 @@ func (t *trainFlags) run(e *env, args []string) error {
 	if err != nil {
 		return err
 	}
-	data, err := e.readCompleteTable(args[1], table.Want{Inputs: prog.Inputs, Outputs: prog.Outputs[:prog.Predicted()]})
+	data, err := e.readCompleteTable(args[1], predictedColumns(prog))
 	if err != nil {
 		return err
 	}
@@ -90,11 +98,41 @@ func (t *trainFlags) run(e *env, args []string) error {
 	if err != nil {
 		return err
 	}
-	if t.asJSON {
-		return writeJSON(e.stdout, report)
+	if !t.asJSON {
+		e.printf("%s", report.text(t.out))
+	} else if err := writeJSON(e.stdout, report); err != nil {
+		return err
 	}
-	e.printf("%s", report.text(t.out))
-	return nil
+	return t.draw(e, report.result)
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// draw plots the predictions for the rows held out, after the losses if there are any.
+func (t *trainFlags) draw(e *env, r *train.Result) error {
+	if *t.plot == "" {
+		return nil
+	}
+	held := study.Data{Program: r.Surrogate.Program, Metric: r.Surrogate.Metric, Inputs: r.Validation.Inputs, Predicted: r.Predicted, Truth: r.Validation.Outputs}
+	evaluation, err := study.Evaluate(held, project.Options{Threads: t.options.Threads})
+	if err != nil {
+		return err
+	}
+	f := parityFigure(held, evaluation)
+	training, validation := make([][]float64, len(r.Members)), make([][]float64, len(r.Members))
+	for k, member := range r.Members {
+		for _, loss := range member.History {
+			training[k], validation[k] = append(training[k], loss.Training), append(validation[k], loss.Validation)
+		}
+	}
+	if training[0] != nil {
+		f.Panels = append(chart.Losses(training, validation).Panels, f.Panels...)
+	}
+	return e.plot(*t.plot, f)
 }
 
 // encode returns the model file, and notes in report its size and what rounding costs.
@@ -106,74 +144,4 @@ func (t *trainFlags) encode(result *train.Result, report *trainReport) (file []b
 	}
 	report.Weights, report.Bytes = t.weights, len(file)
 	return file, err
-}
-
-// trainReport is what train prints.
-type trainReport struct {
-	model.Training
-	Outputs    []string          `json:"outputs"`
-	Error      float64           `json:"error"`
-	Candidates []train.Candidate `json:"candidates,omitempty"`
-	Seconds    float64           `json:"seconds"`
-	Weights    string            `json:"weights"`
-	Bytes      int               `json:"bytes"`
-	// HalfError is the mean scaled difference that f16 weights make.
-	HalfError float64 `json:"f16_error,omitempty"`
-
-	result *train.Result
-}
-
-func newTrainReport(r *train.Result) *trainReport {
-	s := r.Surrogate
-	report := &trainReport{Training: s.Training, Error: r.Error, Candidates: r.Candidates, Seconds: r.Elapsed.Seconds(), result: r}
-	for _, v := range s.Program.Outputs[:s.Program.Predicted()] {
-		report.Outputs = append(report.Outputs, v.Name)
-	}
-	return report
-}
-
-func (r *trainReport) text(path string) string {
-	var text strings.Builder
-	if len(r.Candidates) > 0 {
-		rows := [][]string{{"family", "scaled error", "rows judged", ""}}
-		for _, c := range r.Candidates {
-			rows = append(rows, []string{string(c.Family), figure(c.Error), strconv.Itoa(c.Rows), ""})
-			if string(c.Family) == r.Family {
-				rows[len(rows)-1][3] = "chosen"
-			}
-		}
-		text.WriteString(aligned(rows) + "\n")
-	}
-	rows := [][]string{{"output", "learnt as", "scaled error"}}
-	for j, f := range r.result.Scaling.Outputs {
-		form, scaled := "value", "-"
-		switch {
-		case f.Log && f.Change:
-			form = "change of logarithm"
-		case f.Log:
-			form = "logarithm"
-		case f.Change:
-			form = "change"
-		}
-		if r.Errors[j] > 0 {
-			scaled = figure(r.Errors[j])
-		}
-		rows = append(rows, []string{r.Outputs[j], form, scaled})
-	}
-	text.WriteString(aligned(append(rows, []string{"mean", "", figure(r.Error)})))
-	fmt.Fprintf(&text, "Errors are RMSE over half the output's range, before projection, on %s held out.\n\n", count(r.result.Validation.Rows, "row"))
-
-	what := "a " + r.Description
-	if r.Ensemble > 1 {
-		what = fmt.Sprintf("%d models, each %s,", r.Ensemble, what)
-	}
-	fmt.Fprintf(&text, "Trained %s from %s in %.1f s.\n", what, count(r.Rows, "row"), r.Seconds)
-	if r.Metric != "" {
-		fmt.Fprintf(&text, "Metric of projection: %s.\n", r.Metric)
-	}
-	if r.Weights == "f16" {
-		fmt.Fprintf(&text, "Rounding the weights to f16 moves predictions by a mean scaled error of %s, beside the model's own %s.\n", figure(r.HalfError), figure(r.Error))
-	}
-	fmt.Fprintf(&text, "Wrote %s (%s).\n", path, count(r.Bytes, "byte"))
-	return text.String()
 }

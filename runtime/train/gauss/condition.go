@@ -36,7 +36,7 @@ func condition(ctx context.Context, d Data, parts []*gp.Part, c Config) (*gp.Pro
 			if centres.Rows == d.Rows {
 				err = conditionExactly(d, &part, left)
 			} else {
-				err = conditionSparsely(ctx, d, &part, left)
+				err = conditionSparsely(ctx, d, centres.Rows, &part, left)
 			}
 			if err == nil || ctx.Err() != nil {
 				*parts[i] = part
@@ -82,11 +82,11 @@ func columnSquares(m gp.Matrix) []float64 {
 	return sums
 }
 
-// conditionSparsely fits all the rows with the first few as centres: the subset
+// conditionSparsely fits all the rows with the first n as centres: the subset
 // of regressors (Rasmussen and Williams, section 8.3.1). That is a ridge
 // regression on the rows' covariances with the centres, once those are whitened.
-func conditionSparsely(ctx context.Context, d Data, part *gp.Part, left []float64) error {
-	const n, chunk = sparseCentres, 192
+func conditionSparsely(ctx context.Context, d Data, n int, part *gp.Part, left []float64) error {
+	const chunk = 192
 	in, out := d.widths()
 	m := part.Kernel.Map()
 	// The centres keep a trace of the noise, which lets their covariance be factored.

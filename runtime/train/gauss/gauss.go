@@ -67,7 +67,10 @@ func Fit(ctx context.Context, d Data, c Config) (*gp.Process, []float64, error) 
 		plain, loss := l.tune(ctx, part.Kernel, plainTrials, progress)
 		part.Kernel = withoutIdleInputs(plain)
 		if hidden := min(mostHidden, sample.Rows/rowsPerUnit); hidden > 0 && len(part.Kernel.Inputs) <= mostWarped {
-			if warped, lower := l.tune(ctx, withHidden(part.Kernel, hidden, rng), warpTrials, progress); lower < loss-warpGain {
+			warped, lower := l.tune(ctx, withHidden(part.Kernel, hidden, rng), warpTrials, progress)
+			// Each new parameter would gain up to about half a nat on noise alone.
+			byChance := float64(warped.Size()-part.Kernel.Size()) / 2 / float64(l.rows*l.outputs)
+			if lower < loss-warpGain-byChance {
 				part.Kernel = warped
 			}
 		}
