@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/pflag"
 
@@ -104,12 +103,6 @@ func (t *trainFlags) run(e *env, args []string) error {
 		return err
 	}
 	return t.draw(e, report.result)
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // draw plots the predictions for the rows held out, after the losses if there are any.
