@@ -51,6 +51,9 @@ func Fit(ctx context.Context, d Data, c Config) (*gp.Process, []float64, error) 
 		trials = refineTrials
 	}
 	rng, sample := rand.New(rand.NewPCG(c.Seed, 0x6761757373)), d.slice(0, learningRows)
+	if len(parts) > 1 { // they share the time
+		sample = d.slice(0, learningRows/2)
+	}
 	for i, part := range parts {
 		tried := i * trials
 		progress := func() {
@@ -60,7 +63,7 @@ func Fit(ctx context.Context, d Data, c Config) (*gp.Process, []float64, error) 
 		}
 		if c.Start != nil {
 			l := newLikelihood(sample.blocks(&part.Kernel, largeBlock), part.Outputs, c.Threads)
-			part.Kernel, _ = l.tune(ctx, part.Kernel, refineTrials, progress)
+			part.Kernel, _ = l.tune(ctx, part.Kernel, trials, progress)
 			continue
 		}
 		l := newLikelihood(sample.blocks(&part.Kernel, smallBlock), part.Outputs, c.Threads)
