@@ -132,6 +132,7 @@ func (c *contest) leader() *entry {
 func (c *contest) candidates() (list []Candidate) {
 	for _, e := range c.entries {
 		if !math.IsInf(e.Error, 0) {
+			e.Brief = e.job.brief
 			list = append(list, e.Candidate)
 		}
 	}

@@ -114,4 +114,6 @@ type Candidate struct {
 	Error  float64 `json:"error"`
 	// Rows is the number of rows that it was judged on: fewer if it fell far behind.
 	Rows int `json:"rows"`
+	// Brief says that it is a network that lost after a short trial, and was not trained in full.
+	Brief bool `json:"brief,omitempty"`
 }

@@ -41,6 +41,8 @@ func (r *trainReport) text(path string) string {
 			rows = append(rows, []string{string(c.Family), figure(c.Error), strconv.Itoa(c.Rows), ""})
 			if string(c.Family) == r.Family {
 				rows[len(rows)-1][3] = "chosen"
+			} else if c.Brief {
+				rows[len(rows)-1][3] = "after a short trial"
 			}
 		}
 		text.WriteString(aligned(rows) + "\n")
