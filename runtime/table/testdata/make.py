@@ -17,17 +17,27 @@ np.save("same_plain.npy", ROWS)
 np.save("same_fortran_f4.npy", np.asfortranarray(ROWS, dtype=">f4"))
 np.save("same_half.npy", ROWS.astype("f2"))
 records = frame.assign(**{"θ_{1}'s": 1}).to_records(index=False)
-np.save("same_records.npy", records.astype([("P", "<i2"), ("T", "<f8"), ("x", "<f4"), ("θ_{1}'s", "<U2")]))
+np.save(
+    "same_records.npy",
+    records.astype([("P", "<i2"), ("T", "<f8"), ("x", "<f4"), ("θ_{1}'s", "<U2")]),
+)
 frame.to_parquet("same_pandas.parquet", row_group_size=2)
 pd.DataFrame(ROWS).rename(columns=str).to_parquet("same_numbered.parquet", compression="gzip")
-pl.from_pandas(frame).with_columns(pl.col("P").cast(pl.Int32), pl.col("x").cast(pl.String)).write_parquet("same_polars.parquet")
+pl.from_pandas(frame).with_columns(
+    pl.col("P").cast(pl.Int32), pl.col("x").cast(pl.String)
+).write_parquet("same_polars.parquet")
 frame.to_excel("same_pandas.xlsx")
 
 when = datetime.datetime(2024, 2, 29, 13, 5)
 book = openpyxl.Workbook()
 book.active.append(["Notes on the runs"])
 sheet = book.create_sheet("runs")
-for row in (["Runs of May"], [], [None, "P", "T", "x", "day", "at", "good"], [None, "kPa", "K", "-"]):
+for row in (
+    ["Runs of May"],
+    [],
+    [None, "P", "T", "x", "day", "at", "good"],
+    [None, "kPa", "K", "-"],
+):
     sheet.append(row)
 for p, t, x in ROWS:
     sheet.append([None, p / 1000, "#N/A" if np.isnan(t) else t, x, when.date(), when, True])

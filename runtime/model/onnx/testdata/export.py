@@ -28,14 +28,25 @@ ROWS = rng.normal(size=(12, 5)).astype("f")
 
 
 def save(name: str, model: onnx.ModelProto) -> None:
-    for item in [*model.graph.node, *model.graph.initializer, *model.graph.input, *model.graph.output]:
+    for item in [
+        *model.graph.node,
+        *model.graph.initializer,
+        *model.graph.input,
+        *model.graph.output,
+    ]:
         item.ClearField("metadata_props")  # stack traces
     model.graph.ClearField("metadata_props")
     model.graph.ClearField("value_info")
     model.graph.name = name
     session = onnxruntime.InferenceSession(model.SerializeToString())
     side = name == "residual"
-    onnx.save(model, f"{name}.onnx", save_as_external_data=side, location=f"{name}.onnx.data", size_threshold=100)
+    onnx.save(
+        model,
+        f"{name}.onnx",
+        save_as_external_data=side,
+        location=f"{name}.onnx.data",
+        size_threshold=100,
+    )
     lines = []
     for row in ROWS:
         feed, at = {}, 0
@@ -45,7 +56,11 @@ def save(name: str, model: onnx.ModelProto) -> None:
                 "d" if "double" in tensor.type else "f"
             )
             at += width
-        lines.append(np.concatenate([row[:at], *(out.reshape(batch, -1)[0] for out in session.run(None, feed))]))
+        lines.append(
+            np.concatenate(
+                [row[:at], *(out.reshape(batch, -1)[0] for out in session.run(None, feed))]
+            )
+        )
     np.savetxt(f"{name}.txt", lines, fmt="%.17g" if "double" in name else "%.9g")
 
 
@@ -61,7 +76,12 @@ class Net(nn.Module):
 def indexing(x: Tensor, layer: nn.Module) -> tuple[Tensor, ...]:
     y = layer(x)
     y[:, 1] = y[:, 1].exp()
-    columns = [x[:, 0] * x[:, -1], x[:, [3, 1]].amax(1), torch.where(x[:, 2] > 0, x[:, 1], -x[:, 0]), x.norm(dim=1)]
+    columns = [
+        x[:, 0] * x[:, -1],
+        x[:, [3, 1]].amax(1),
+        torch.where(x[:, 2] > 0, x[:, 1], -x[:, 0]),
+        x.norm(dim=1),
+    ]
     columns += [
         x.chunk(2, 1)[1].mean(-1),
         x.clamp(min=-0.5)[:, ::2].prod(1),
@@ -125,13 +145,38 @@ def networks() -> None:
     attention = nn.TransformerEncoderLayer(4, 2, 4, batch_first=True)
     # Each has the exporters that write it (True for dynamo), and its batch (0 if that is open).
     cases = [
-        ("activations", [False, True], 0, Net(lambda x, *fs: torch.cat([f(3 * x) for f in fs], 1), *activations)),
+        (
+            "activations",
+            [False, True],
+            0,
+            Net(lambda x, *fs: torch.cat([f(3 * x) for f in fs], 1), *activations),
+        ),
         ("indexing", [False, True], 0, Net(indexing, line(5, 3))),
         ("norms", [False], 1, nn.Sequential(*norms)),
-        ("convolution", [False], 7, nn.Sequential(line(5, 16), nn.Unflatten(1, (2, 8)), *convolutions)),
-        ("attention", [True], 3, nn.Sequential(line(5, 12), nn.Unflatten(1, (3, 4)), attention, nn.Flatten())),
-        ("double", [True], 0, nn.Sequential(line(5, 9), nn.Tanh(), line(9, 4), nn.Sigmoid()).double()),
-        ("residual", [True], 1, Net(lambda x, a, b, c: c(a(x) + b(a(x).relu())), line(5, 9), line(9, 9), line(9, 2))),
+        (
+            "convolution",
+            [False],
+            7,
+            nn.Sequential(line(5, 16), nn.Unflatten(1, (2, 8)), *convolutions),
+        ),
+        (
+            "attention",
+            [True],
+            3,
+            nn.Sequential(line(5, 12), nn.Unflatten(1, (3, 4)), attention, nn.Flatten()),
+        ),
+        (
+            "double",
+            [True],
+            0,
+            nn.Sequential(line(5, 9), nn.Tanh(), line(9, 4), nn.Sigmoid()).double(),
+        ),
+        (
+            "residual",
+            [True],
+            1,
+            Net(lambda x, a, b, c: c(a(x) + b(a(x).relu())), line(5, 9), line(9, 9), line(9, 2)),
+        ),
     ]
     for name, exporters, batch, net in cases:
         x = torch.tensor(X[: batch or 2], dtype=next(net.parameters()).dtype)
@@ -141,7 +186,13 @@ def networks() -> None:
             own = name + "_dynamo" * (dynamo and len(exporters) > 1)
             options = {} if batch else shapes
             torch.onnx.export(
-                net.eval(), (x,), f"{own}.onnx", dynamo=dynamo, input_names=["x"], external_data=False, **options
+                net.eval(),
+                (x,),
+                f"{own}.onnx",
+                dynamo=dynamo,
+                input_names=["x"],
+                external_data=False,
+                **options,
             )
             save(own, onnx.load(f"{own}.onnx"))
 
@@ -156,7 +207,8 @@ def estimators() -> None:
         prep.Normalizer(),
     ]
     machines = [
-        (kernel, svm.SVR(kernel=kernel, epsilon=1.5, coef0=0.5)) for kernel in ("rbf", "poly", "sigmoid", "linear")
+        (kernel, svm.SVR(kernel=kernel, epsilon=1.5, coef0=0.5))
+        for kernel in ("rbf", "poly", "sigmoid", "linear")
     ]
     boosters = [
         ("plain", ensemble.GradientBoostingRegressor(**few)),
@@ -164,7 +216,9 @@ def estimators() -> None:
         ("ada", ensemble.AdaBoostRegressor(n_estimators=3, random_state=0)),
     ]
     cases = {
-        "pipeline": make_pipeline(*scalers, prep.MinMaxScaler(), prep.PolynomialFeatures(), Ridge()),
+        "pipeline": make_pipeline(
+            *scalers, prep.MinMaxScaler(), prep.PolynomialFeatures(), Ridge()
+        ),
         "perceptron": MLPRegressor(hidden_layer_sizes=(9, 9), max_iter=5, random_state=0),
         "forest": ensemble.ExtraTreesRegressor(**few),
         "boosting": EachOutput(ensemble.VotingRegressor(boosters)),
@@ -177,7 +231,9 @@ def estimators() -> None:
         save(name, to_onnx(estimator.fit(X, Y), X[:1], options=options))
 
     # Two tanks exchange water at a rate k; the model gives the changes, roughly.
-    frame = pd.DataFrame(rng.uniform([0, 1, 1], [0.2, 2, 3], size=(50, 3)).astype("f"), columns=["k", "b", "a"])
+    frame = pd.DataFrame(
+        rng.uniform([0, 1, 1], [0.2, 2, 3], size=(50, 3)).astype("f"), columns=["k", "b", "a"]
+    )
     flow = frame.k * (frame.a - frame.b)
     changes = np.c_[-flow, flow] + rng.normal(0, 0.02, size=(50, 2))
     columns = compose.ColumnTransformer([("all", prep.StandardScaler(), list(frame))])
