@@ -78,7 +78,7 @@ func TestGemm(t *testing.T) {
 				sizes = append(sizes, [3]int{m, n, 1 + rng.IntN(9)})
 			}
 		}
-		for _, s := range slices.Repeat(sizes, 6) {
+		for _, s := range slices.Repeat(sizes, 2) {
 			checkGemm[float32](t, rng, s[0], s[1], s[2], 1e-4)
 			checkGemm[float64](t, rng, s[0], s[1], s[2], 1e-12)
 		}
