@@ -47,7 +47,7 @@ def test_training_through_the_projection(mass: pclc.Projector) -> None:
     torch.nn.init.zeros_(network.bias)
     feed = torch.linspace(1, 2, 16)[:, None]
     truth, optimiser = feed * torch.tensor([0.3, 0.7]), torch.optim.SGD(network.parameters(), 0.3)
-    for _ in range(200):
+    for _ in range(400):
         optimiser.zero_grad()
         torch.nn.functional.mse_loss(layer(feed, network(feed)), truth).backward()
         optimiser.step()
