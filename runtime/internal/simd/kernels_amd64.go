@@ -18,6 +18,9 @@ func wideDistances32(t *tiles)
 func combine32(c *combination)
 
 //go:noescape
+func accumulate32(sums *byte, table *byte, picks *int32, count int, width int, stride int)
+
+//go:noescape
 func tiles64(t *tiles)
 
 //go:noescape
@@ -31,6 +34,9 @@ func wideDistances64(t *tiles)
 
 //go:noescape
 func combine64(c *combination)
+
+//go:noescape
+func accumulate64(sums *byte, table *byte, picks *int32, count int, width int, stride int)
 
 //go:noescape
 func transposeStrip(dst *float32, src *float32, dstRow int, srcRow int, cols int)

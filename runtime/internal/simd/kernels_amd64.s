@@ -3751,6 +3751,49 @@ done:
 	VZEROUPPER
 	RET
 
+TEXT ·accumulate32(SB), NOSPLIT, $0-48
+	MOVQ sums+0(FP), DI
+	MOVQ table+8(FP), SI
+	MOVQ picks+16(FP), DX
+	MOVQ count+24(FP), BX
+	MOVQ width+32(FP), CX
+	MOVQ stride+40(FP), R8
+pick:
+	MOVL (DX), R9
+	IMULQ CX, R9
+	ADDQ SI, R9
+	XORQ AX, AX
+	CMPB ·wide(SB), $0
+	JEQ narrow155
+	LEAQ -32(CX), R13
+	CMPQ AX, R13
+	JGE end157
+loop156:
+	VMOVUPS (R9)(AX*1), Z0
+	VADDPS (DI)(AX*1), Z0, Z0
+	VMOVUPS Z0, (DI)(AX*1)
+	ADDQ $64, AX
+	CMPQ AX, R13
+	JLT loop156
+end157:
+narrow155:
+	CMPQ AX, CX
+	JGE end159
+loop158:
+	VMOVUPS (R9)(AX*1), Y0
+	VADDPS (DI)(AX*1), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JLT loop158
+end159:
+	ADDQ $4, DX
+	ADDQ R8, DI
+	DECQ BX
+	JNE pick
+	VZEROUPPER
+	RET
+
 TEXT ·tiles64(SB), NOSPLIT, $0-8
 	MOVQ t+0(FP), DI
 	MOVQ tiles_a(DI), SI
@@ -6387,9 +6430,9 @@ TEXT ·combine64(SB), NOSPLIT, $0-8
 	VCVTPS2PD X15, X15
 	VBROADCASTSD X15, Y15
 	CMPB ·wide(SB), $0
-	JEQ narrow155
+	JEQ narrow160
 	VBROADCASTSD X15, Z15
-narrow155:
+narrow160:
 	CMPQ AX, $0
 	JEQ form0
 	CMPQ AX, $1
@@ -6448,31 +6491,31 @@ narrow155:
 form0:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow156
+	JEQ narrow161
 	LEAQ -32(CX), R13
 	CMPQ AX, R13
-	JGE end158
-loop157:
+	JGE end163
+loop162:
 	VMOVUPS (SI)(AX*1), Z0
 	VMOVUPS (DX)(AX*1), Z1
 	VADDPD Z1, Z0, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
-	JLT loop157
-end158:
-narrow156:
+	JLT loop162
+end163:
+narrow161:
 	CMPQ AX, CX
-	JGE end160
-loop159:
+	JGE end165
+loop164:
 	VMOVUPS (SI)(AX*1), Y0
 	VMOVUPS (DX)(AX*1), Y1
 	VADDPD Y1, Y0, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
-	JLT loop159
-end160:
+	JLT loop164
+end165:
 	ADDQ combination_aRow(DI), SI
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
@@ -6482,34 +6525,34 @@ end160:
 form1:
 	VBROADCASTSD (SI), Y0
 	CMPB ·wide(SB), $0
-	JEQ narrow161
+	JEQ narrow166
 	VBROADCASTSD (SI), Z0
-narrow161:
+narrow166:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow162
+	JEQ narrow167
 	LEAQ -32(CX), R13
 	CMPQ AX, R13
-	JGE end164
-loop163:
+	JGE end169
+loop168:
 	VMOVUPS (DX)(AX*1), Z1
 	VADDPD Z1, Z0, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
-	JLT loop163
-end164:
-narrow162:
+	JLT loop168
+end169:
+narrow167:
 	CMPQ AX, CX
-	JGE end166
-loop165:
+	JGE end171
+loop170:
 	VMOVUPS (DX)(AX*1), Y1
 	VADDPD Y1, Y0, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
-	JLT loop165
-end166:
+	JLT loop170
+end171:
 	ADDQ combination_aRow(DI), SI
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
@@ -6519,41 +6562,9 @@ end166:
 form2:
 	VBROADCASTSD (DX), Y1
 	CMPB ·wide(SB), $0
-	JEQ narrow167
+	JEQ narrow172
 	VBROADCASTSD (DX), Z1
-narrow167:
-	XORQ AX, AX
-	CMPB ·wide(SB), $0
-	JEQ narrow168
-	LEAQ -32(CX), R13
-	CMPQ AX, R13
-	JGE end170
-loop169:
-	VMOVUPS (SI)(AX*1), Z0
-	VADDPD Z1, Z0, Z2
-	VMOVUPS Z2, (BX)(AX*1)
-	ADDQ $64, AX
-	CMPQ AX, R13
-	JLT loop169
-end170:
-narrow168:
-	CMPQ AX, CX
-	JGE end172
-loop171:
-	VMOVUPS (SI)(AX*1), Y0
-	VADDPD Y1, Y0, Y2
-	VMOVUPS Y2, (BX)(AX*1)
-	ADDQ $32, AX
-	CMPQ AX, CX
-	JLT loop171
-end172:
-	ADDQ combination_aRow(DI), SI
-	ADDQ combination_bRow(DI), DX
-	ADDQ combination_dstRow(DI), BX
-	DECQ R8
-	JNE form2
-	JMP done
-form3:
+narrow172:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
 	JEQ narrow173
@@ -6562,8 +6573,7 @@ form3:
 	JGE end175
 loop174:
 	VMOVUPS (SI)(AX*1), Z0
-	VMOVUPS (DX)(AX*1), Z1
-	VSUBPD Z1, Z0, Z2
+	VADDPD Z1, Z0, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
@@ -6574,8 +6584,7 @@ narrow173:
 	JGE end177
 loop176:
 	VMOVUPS (SI)(AX*1), Y0
-	VMOVUPS (DX)(AX*1), Y1
-	VSUBPD Y1, Y0, Y2
+	VADDPD Y1, Y0, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
@@ -6585,39 +6594,73 @@ end177:
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
 	DECQ R8
-	JNE form3
+	JNE form2
 	JMP done
-form4:
-	VBROADCASTSD (SI), Y0
-	CMPB ·wide(SB), $0
-	JEQ narrow178
-	VBROADCASTSD (SI), Z0
-narrow178:
+form3:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow179
+	JEQ narrow178
 	LEAQ -32(CX), R13
 	CMPQ AX, R13
-	JGE end181
-loop180:
+	JGE end180
+loop179:
+	VMOVUPS (SI)(AX*1), Z0
 	VMOVUPS (DX)(AX*1), Z1
 	VSUBPD Z1, Z0, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
-	JLT loop180
-end181:
-narrow179:
+	JLT loop179
+end180:
+narrow178:
 	CMPQ AX, CX
-	JGE end183
-loop182:
+	JGE end182
+loop181:
+	VMOVUPS (SI)(AX*1), Y0
 	VMOVUPS (DX)(AX*1), Y1
 	VSUBPD Y1, Y0, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
-	JLT loop182
-end183:
+	JLT loop181
+end182:
+	ADDQ combination_aRow(DI), SI
+	ADDQ combination_bRow(DI), DX
+	ADDQ combination_dstRow(DI), BX
+	DECQ R8
+	JNE form3
+	JMP done
+form4:
+	VBROADCASTSD (SI), Y0
+	CMPB ·wide(SB), $0
+	JEQ narrow183
+	VBROADCASTSD (SI), Z0
+narrow183:
+	XORQ AX, AX
+	CMPB ·wide(SB), $0
+	JEQ narrow184
+	LEAQ -32(CX), R13
+	CMPQ AX, R13
+	JGE end186
+loop185:
+	VMOVUPS (DX)(AX*1), Z1
+	VSUBPD Z1, Z0, Z2
+	VMOVUPS Z2, (BX)(AX*1)
+	ADDQ $64, AX
+	CMPQ AX, R13
+	JLT loop185
+end186:
+narrow184:
+	CMPQ AX, CX
+	JGE end188
+loop187:
+	VMOVUPS (DX)(AX*1), Y1
+	VSUBPD Y1, Y0, Y2
+	VMOVUPS Y2, (BX)(AX*1)
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JLT loop187
+end188:
 	ADDQ combination_aRow(DI), SI
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
@@ -6627,41 +6670,9 @@ end183:
 form5:
 	VBROADCASTSD (DX), Y1
 	CMPB ·wide(SB), $0
-	JEQ narrow184
+	JEQ narrow189
 	VBROADCASTSD (DX), Z1
-narrow184:
-	XORQ AX, AX
-	CMPB ·wide(SB), $0
-	JEQ narrow185
-	LEAQ -32(CX), R13
-	CMPQ AX, R13
-	JGE end187
-loop186:
-	VMOVUPS (SI)(AX*1), Z0
-	VSUBPD Z1, Z0, Z2
-	VMOVUPS Z2, (BX)(AX*1)
-	ADDQ $64, AX
-	CMPQ AX, R13
-	JLT loop186
-end187:
-narrow185:
-	CMPQ AX, CX
-	JGE end189
-loop188:
-	VMOVUPS (SI)(AX*1), Y0
-	VSUBPD Y1, Y0, Y2
-	VMOVUPS Y2, (BX)(AX*1)
-	ADDQ $32, AX
-	CMPQ AX, CX
-	JLT loop188
-end189:
-	ADDQ combination_aRow(DI), SI
-	ADDQ combination_bRow(DI), DX
-	ADDQ combination_dstRow(DI), BX
-	DECQ R8
-	JNE form5
-	JMP done
-form6:
+narrow189:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
 	JEQ narrow190
@@ -6670,8 +6681,7 @@ form6:
 	JGE end192
 loop191:
 	VMOVUPS (SI)(AX*1), Z0
-	VMOVUPS (DX)(AX*1), Z1
-	VMULPD Z1, Z0, Z2
+	VSUBPD Z1, Z0, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
@@ -6682,8 +6692,7 @@ narrow190:
 	JGE end194
 loop193:
 	VMOVUPS (SI)(AX*1), Y0
-	VMOVUPS (DX)(AX*1), Y1
-	VMULPD Y1, Y0, Y2
+	VSUBPD Y1, Y0, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
@@ -6693,39 +6702,73 @@ end194:
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
 	DECQ R8
-	JNE form6
+	JNE form5
 	JMP done
-form7:
-	VBROADCASTSD (SI), Y0
-	CMPB ·wide(SB), $0
-	JEQ narrow195
-	VBROADCASTSD (SI), Z0
-narrow195:
+form6:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow196
+	JEQ narrow195
 	LEAQ -32(CX), R13
 	CMPQ AX, R13
-	JGE end198
-loop197:
+	JGE end197
+loop196:
+	VMOVUPS (SI)(AX*1), Z0
 	VMOVUPS (DX)(AX*1), Z1
 	VMULPD Z1, Z0, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
-	JLT loop197
-end198:
-narrow196:
+	JLT loop196
+end197:
+narrow195:
 	CMPQ AX, CX
-	JGE end200
-loop199:
+	JGE end199
+loop198:
+	VMOVUPS (SI)(AX*1), Y0
 	VMOVUPS (DX)(AX*1), Y1
 	VMULPD Y1, Y0, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
-	JLT loop199
-end200:
+	JLT loop198
+end199:
+	ADDQ combination_aRow(DI), SI
+	ADDQ combination_bRow(DI), DX
+	ADDQ combination_dstRow(DI), BX
+	DECQ R8
+	JNE form6
+	JMP done
+form7:
+	VBROADCASTSD (SI), Y0
+	CMPB ·wide(SB), $0
+	JEQ narrow200
+	VBROADCASTSD (SI), Z0
+narrow200:
+	XORQ AX, AX
+	CMPB ·wide(SB), $0
+	JEQ narrow201
+	LEAQ -32(CX), R13
+	CMPQ AX, R13
+	JGE end203
+loop202:
+	VMOVUPS (DX)(AX*1), Z1
+	VMULPD Z1, Z0, Z2
+	VMOVUPS Z2, (BX)(AX*1)
+	ADDQ $64, AX
+	CMPQ AX, R13
+	JLT loop202
+end203:
+narrow201:
+	CMPQ AX, CX
+	JGE end205
+loop204:
+	VMOVUPS (DX)(AX*1), Y1
+	VMULPD Y1, Y0, Y2
+	VMOVUPS Y2, (BX)(AX*1)
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JLT loop204
+end205:
 	ADDQ combination_aRow(DI), SI
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
@@ -6735,41 +6778,9 @@ end200:
 form8:
 	VBROADCASTSD (DX), Y1
 	CMPB ·wide(SB), $0
-	JEQ narrow201
+	JEQ narrow206
 	VBROADCASTSD (DX), Z1
-narrow201:
-	XORQ AX, AX
-	CMPB ·wide(SB), $0
-	JEQ narrow202
-	LEAQ -32(CX), R13
-	CMPQ AX, R13
-	JGE end204
-loop203:
-	VMOVUPS (SI)(AX*1), Z0
-	VMULPD Z1, Z0, Z2
-	VMOVUPS Z2, (BX)(AX*1)
-	ADDQ $64, AX
-	CMPQ AX, R13
-	JLT loop203
-end204:
-narrow202:
-	CMPQ AX, CX
-	JGE end206
-loop205:
-	VMOVUPS (SI)(AX*1), Y0
-	VMULPD Y1, Y0, Y2
-	VMOVUPS Y2, (BX)(AX*1)
-	ADDQ $32, AX
-	CMPQ AX, CX
-	JLT loop205
-end206:
-	ADDQ combination_aRow(DI), SI
-	ADDQ combination_bRow(DI), DX
-	ADDQ combination_dstRow(DI), BX
-	DECQ R8
-	JNE form8
-	JMP done
-form9:
+narrow206:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
 	JEQ narrow207
@@ -6778,8 +6789,7 @@ form9:
 	JGE end209
 loop208:
 	VMOVUPS (SI)(AX*1), Z0
-	VMOVUPS (DX)(AX*1), Z1
-	VDIVPD Z1, Z0, Z2
+	VMULPD Z1, Z0, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
@@ -6790,8 +6800,7 @@ narrow207:
 	JGE end211
 loop210:
 	VMOVUPS (SI)(AX*1), Y0
-	VMOVUPS (DX)(AX*1), Y1
-	VDIVPD Y1, Y0, Y2
+	VMULPD Y1, Y0, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
@@ -6801,39 +6810,73 @@ end211:
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
 	DECQ R8
-	JNE form9
+	JNE form8
 	JMP done
-form10:
-	VBROADCASTSD (SI), Y0
-	CMPB ·wide(SB), $0
-	JEQ narrow212
-	VBROADCASTSD (SI), Z0
-narrow212:
+form9:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow213
+	JEQ narrow212
 	LEAQ -32(CX), R13
 	CMPQ AX, R13
-	JGE end215
-loop214:
+	JGE end214
+loop213:
+	VMOVUPS (SI)(AX*1), Z0
 	VMOVUPS (DX)(AX*1), Z1
 	VDIVPD Z1, Z0, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
-	JLT loop214
-end215:
-narrow213:
+	JLT loop213
+end214:
+narrow212:
 	CMPQ AX, CX
-	JGE end217
-loop216:
+	JGE end216
+loop215:
+	VMOVUPS (SI)(AX*1), Y0
 	VMOVUPS (DX)(AX*1), Y1
 	VDIVPD Y1, Y0, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
-	JLT loop216
-end217:
+	JLT loop215
+end216:
+	ADDQ combination_aRow(DI), SI
+	ADDQ combination_bRow(DI), DX
+	ADDQ combination_dstRow(DI), BX
+	DECQ R8
+	JNE form9
+	JMP done
+form10:
+	VBROADCASTSD (SI), Y0
+	CMPB ·wide(SB), $0
+	JEQ narrow217
+	VBROADCASTSD (SI), Z0
+narrow217:
+	XORQ AX, AX
+	CMPB ·wide(SB), $0
+	JEQ narrow218
+	LEAQ -32(CX), R13
+	CMPQ AX, R13
+	JGE end220
+loop219:
+	VMOVUPS (DX)(AX*1), Z1
+	VDIVPD Z1, Z0, Z2
+	VMOVUPS Z2, (BX)(AX*1)
+	ADDQ $64, AX
+	CMPQ AX, R13
+	JLT loop219
+end220:
+narrow218:
+	CMPQ AX, CX
+	JGE end222
+loop221:
+	VMOVUPS (DX)(AX*1), Y1
+	VDIVPD Y1, Y0, Y2
+	VMOVUPS Y2, (BX)(AX*1)
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JLT loop221
+end222:
 	ADDQ combination_aRow(DI), SI
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
@@ -6843,41 +6886,9 @@ end217:
 form11:
 	VBROADCASTSD (DX), Y1
 	CMPB ·wide(SB), $0
-	JEQ narrow218
+	JEQ narrow223
 	VBROADCASTSD (DX), Z1
-narrow218:
-	XORQ AX, AX
-	CMPB ·wide(SB), $0
-	JEQ narrow219
-	LEAQ -32(CX), R13
-	CMPQ AX, R13
-	JGE end221
-loop220:
-	VMOVUPS (SI)(AX*1), Z0
-	VDIVPD Z1, Z0, Z2
-	VMOVUPS Z2, (BX)(AX*1)
-	ADDQ $64, AX
-	CMPQ AX, R13
-	JLT loop220
-end221:
-narrow219:
-	CMPQ AX, CX
-	JGE end223
-loop222:
-	VMOVUPS (SI)(AX*1), Y0
-	VDIVPD Y1, Y0, Y2
-	VMOVUPS Y2, (BX)(AX*1)
-	ADDQ $32, AX
-	CMPQ AX, CX
-	JLT loop222
-end223:
-	ADDQ combination_aRow(DI), SI
-	ADDQ combination_bRow(DI), DX
-	ADDQ combination_dstRow(DI), BX
-	DECQ R8
-	JNE form11
-	JMP done
-form12:
+narrow223:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
 	JEQ narrow224
@@ -6886,8 +6897,7 @@ form12:
 	JGE end226
 loop225:
 	VMOVUPS (SI)(AX*1), Z0
-	VMOVUPS (DX)(AX*1), Z1
-	VMAXPD Z0, Z1, Z2
+	VDIVPD Z1, Z0, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
@@ -6898,8 +6908,7 @@ narrow224:
 	JGE end228
 loop227:
 	VMOVUPS (SI)(AX*1), Y0
-	VMOVUPS (DX)(AX*1), Y1
-	VMAXPD Y0, Y1, Y2
+	VDIVPD Y1, Y0, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
@@ -6909,39 +6918,73 @@ end228:
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
 	DECQ R8
-	JNE form12
+	JNE form11
 	JMP done
-form13:
-	VBROADCASTSD (SI), Y0
-	CMPB ·wide(SB), $0
-	JEQ narrow229
-	VBROADCASTSD (SI), Z0
-narrow229:
+form12:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow230
+	JEQ narrow229
 	LEAQ -32(CX), R13
 	CMPQ AX, R13
-	JGE end232
-loop231:
+	JGE end231
+loop230:
+	VMOVUPS (SI)(AX*1), Z0
 	VMOVUPS (DX)(AX*1), Z1
 	VMAXPD Z0, Z1, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
-	JLT loop231
-end232:
-narrow230:
+	JLT loop230
+end231:
+narrow229:
 	CMPQ AX, CX
-	JGE end234
-loop233:
+	JGE end233
+loop232:
+	VMOVUPS (SI)(AX*1), Y0
 	VMOVUPS (DX)(AX*1), Y1
 	VMAXPD Y0, Y1, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
-	JLT loop233
-end234:
+	JLT loop232
+end233:
+	ADDQ combination_aRow(DI), SI
+	ADDQ combination_bRow(DI), DX
+	ADDQ combination_dstRow(DI), BX
+	DECQ R8
+	JNE form12
+	JMP done
+form13:
+	VBROADCASTSD (SI), Y0
+	CMPB ·wide(SB), $0
+	JEQ narrow234
+	VBROADCASTSD (SI), Z0
+narrow234:
+	XORQ AX, AX
+	CMPB ·wide(SB), $0
+	JEQ narrow235
+	LEAQ -32(CX), R13
+	CMPQ AX, R13
+	JGE end237
+loop236:
+	VMOVUPS (DX)(AX*1), Z1
+	VMAXPD Z0, Z1, Z2
+	VMOVUPS Z2, (BX)(AX*1)
+	ADDQ $64, AX
+	CMPQ AX, R13
+	JLT loop236
+end237:
+narrow235:
+	CMPQ AX, CX
+	JGE end239
+loop238:
+	VMOVUPS (DX)(AX*1), Y1
+	VMAXPD Y0, Y1, Y2
+	VMOVUPS Y2, (BX)(AX*1)
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JLT loop238
+end239:
 	ADDQ combination_aRow(DI), SI
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
@@ -6951,41 +6994,9 @@ end234:
 form14:
 	VBROADCASTSD (DX), Y1
 	CMPB ·wide(SB), $0
-	JEQ narrow235
+	JEQ narrow240
 	VBROADCASTSD (DX), Z1
-narrow235:
-	XORQ AX, AX
-	CMPB ·wide(SB), $0
-	JEQ narrow236
-	LEAQ -32(CX), R13
-	CMPQ AX, R13
-	JGE end238
-loop237:
-	VMOVUPS (SI)(AX*1), Z0
-	VMAXPD Z0, Z1, Z2
-	VMOVUPS Z2, (BX)(AX*1)
-	ADDQ $64, AX
-	CMPQ AX, R13
-	JLT loop237
-end238:
-narrow236:
-	CMPQ AX, CX
-	JGE end240
-loop239:
-	VMOVUPS (SI)(AX*1), Y0
-	VMAXPD Y0, Y1, Y2
-	VMOVUPS Y2, (BX)(AX*1)
-	ADDQ $32, AX
-	CMPQ AX, CX
-	JLT loop239
-end240:
-	ADDQ combination_aRow(DI), SI
-	ADDQ combination_bRow(DI), DX
-	ADDQ combination_dstRow(DI), BX
-	DECQ R8
-	JNE form14
-	JMP done
-form15:
+narrow240:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
 	JEQ narrow241
@@ -6994,8 +7005,7 @@ form15:
 	JGE end243
 loop242:
 	VMOVUPS (SI)(AX*1), Z0
-	VMOVUPS (DX)(AX*1), Z1
-	VMINPD Z0, Z1, Z2
+	VMAXPD Z0, Z1, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
@@ -7006,8 +7016,7 @@ narrow241:
 	JGE end245
 loop244:
 	VMOVUPS (SI)(AX*1), Y0
-	VMOVUPS (DX)(AX*1), Y1
-	VMINPD Y0, Y1, Y2
+	VMAXPD Y0, Y1, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
@@ -7017,39 +7026,73 @@ end245:
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
 	DECQ R8
-	JNE form15
+	JNE form14
 	JMP done
-form16:
-	VBROADCASTSD (SI), Y0
-	CMPB ·wide(SB), $0
-	JEQ narrow246
-	VBROADCASTSD (SI), Z0
-narrow246:
+form15:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow247
+	JEQ narrow246
 	LEAQ -32(CX), R13
 	CMPQ AX, R13
-	JGE end249
-loop248:
+	JGE end248
+loop247:
+	VMOVUPS (SI)(AX*1), Z0
 	VMOVUPS (DX)(AX*1), Z1
 	VMINPD Z0, Z1, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
-	JLT loop248
-end249:
-narrow247:
+	JLT loop247
+end248:
+narrow246:
 	CMPQ AX, CX
-	JGE end251
-loop250:
+	JGE end250
+loop249:
+	VMOVUPS (SI)(AX*1), Y0
 	VMOVUPS (DX)(AX*1), Y1
 	VMINPD Y0, Y1, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
-	JLT loop250
-end251:
+	JLT loop249
+end250:
+	ADDQ combination_aRow(DI), SI
+	ADDQ combination_bRow(DI), DX
+	ADDQ combination_dstRow(DI), BX
+	DECQ R8
+	JNE form15
+	JMP done
+form16:
+	VBROADCASTSD (SI), Y0
+	CMPB ·wide(SB), $0
+	JEQ narrow251
+	VBROADCASTSD (SI), Z0
+narrow251:
+	XORQ AX, AX
+	CMPB ·wide(SB), $0
+	JEQ narrow252
+	LEAQ -32(CX), R13
+	CMPQ AX, R13
+	JGE end254
+loop253:
+	VMOVUPS (DX)(AX*1), Z1
+	VMINPD Z0, Z1, Z2
+	VMOVUPS Z2, (BX)(AX*1)
+	ADDQ $64, AX
+	CMPQ AX, R13
+	JLT loop253
+end254:
+narrow252:
+	CMPQ AX, CX
+	JGE end256
+loop255:
+	VMOVUPS (DX)(AX*1), Y1
+	VMINPD Y0, Y1, Y2
+	VMOVUPS Y2, (BX)(AX*1)
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JLT loop255
+end256:
 	ADDQ combination_aRow(DI), SI
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
@@ -7059,41 +7102,9 @@ end251:
 form17:
 	VBROADCASTSD (DX), Y1
 	CMPB ·wide(SB), $0
-	JEQ narrow252
+	JEQ narrow257
 	VBROADCASTSD (DX), Z1
-narrow252:
-	XORQ AX, AX
-	CMPB ·wide(SB), $0
-	JEQ narrow253
-	LEAQ -32(CX), R13
-	CMPQ AX, R13
-	JGE end255
-loop254:
-	VMOVUPS (SI)(AX*1), Z0
-	VMINPD Z0, Z1, Z2
-	VMOVUPS Z2, (BX)(AX*1)
-	ADDQ $64, AX
-	CMPQ AX, R13
-	JLT loop254
-end255:
-narrow253:
-	CMPQ AX, CX
-	JGE end257
-loop256:
-	VMOVUPS (SI)(AX*1), Y0
-	VMINPD Y0, Y1, Y2
-	VMOVUPS Y2, (BX)(AX*1)
-	ADDQ $32, AX
-	CMPQ AX, CX
-	JLT loop256
-end257:
-	ADDQ combination_aRow(DI), SI
-	ADDQ combination_bRow(DI), DX
-	ADDQ combination_dstRow(DI), BX
-	DECQ R8
-	JNE form17
-	JMP done
-form18:
+narrow257:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
 	JEQ narrow258
@@ -7102,9 +7113,7 @@ form18:
 	JGE end260
 loop259:
 	VMOVUPS (SI)(AX*1), Z0
-	VMOVUPS (DX)(AX*1), Z1
-	VCMPPD $17, Z1, Z0, K2
-	VMOVUPD.Z Z15, K2, Z2
+	VMINPD Z0, Z1, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
@@ -7115,9 +7124,7 @@ narrow258:
 	JGE end262
 loop261:
 	VMOVUPS (SI)(AX*1), Y0
-	VMOVUPS (DX)(AX*1), Y1
-	VCMPPD $17, Y1, Y0, Y2
-	VANDPS Y15, Y2, Y2
+	VMINPD Y0, Y1, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
@@ -7127,41 +7134,77 @@ end262:
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
 	DECQ R8
-	JNE form18
+	JNE form17
 	JMP done
-form19:
-	VBROADCASTSD (SI), Y0
-	CMPB ·wide(SB), $0
-	JEQ narrow263
-	VBROADCASTSD (SI), Z0
-narrow263:
+form18:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow264
+	JEQ narrow263
 	LEAQ -32(CX), R13
 	CMPQ AX, R13
-	JGE end266
-loop265:
+	JGE end265
+loop264:
+	VMOVUPS (SI)(AX*1), Z0
 	VMOVUPS (DX)(AX*1), Z1
 	VCMPPD $17, Z1, Z0, K2
 	VMOVUPD.Z Z15, K2, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
-	JLT loop265
-end266:
-narrow264:
+	JLT loop264
+end265:
+narrow263:
 	CMPQ AX, CX
-	JGE end268
-loop267:
+	JGE end267
+loop266:
+	VMOVUPS (SI)(AX*1), Y0
 	VMOVUPS (DX)(AX*1), Y1
 	VCMPPD $17, Y1, Y0, Y2
 	VANDPS Y15, Y2, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
-	JLT loop267
-end268:
+	JLT loop266
+end267:
+	ADDQ combination_aRow(DI), SI
+	ADDQ combination_bRow(DI), DX
+	ADDQ combination_dstRow(DI), BX
+	DECQ R8
+	JNE form18
+	JMP done
+form19:
+	VBROADCASTSD (SI), Y0
+	CMPB ·wide(SB), $0
+	JEQ narrow268
+	VBROADCASTSD (SI), Z0
+narrow268:
+	XORQ AX, AX
+	CMPB ·wide(SB), $0
+	JEQ narrow269
+	LEAQ -32(CX), R13
+	CMPQ AX, R13
+	JGE end271
+loop270:
+	VMOVUPS (DX)(AX*1), Z1
+	VCMPPD $17, Z1, Z0, K2
+	VMOVUPD.Z Z15, K2, Z2
+	VMOVUPS Z2, (BX)(AX*1)
+	ADDQ $64, AX
+	CMPQ AX, R13
+	JLT loop270
+end271:
+narrow269:
+	CMPQ AX, CX
+	JGE end273
+loop272:
+	VMOVUPS (DX)(AX*1), Y1
+	VCMPPD $17, Y1, Y0, Y2
+	VANDPS Y15, Y2, Y2
+	VMOVUPS Y2, (BX)(AX*1)
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JLT loop272
+end273:
 	ADDQ combination_aRow(DI), SI
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
@@ -7171,43 +7214,9 @@ end268:
 form20:
 	VBROADCASTSD (DX), Y1
 	CMPB ·wide(SB), $0
-	JEQ narrow269
+	JEQ narrow274
 	VBROADCASTSD (DX), Z1
-narrow269:
-	XORQ AX, AX
-	CMPB ·wide(SB), $0
-	JEQ narrow270
-	LEAQ -32(CX), R13
-	CMPQ AX, R13
-	JGE end272
-loop271:
-	VMOVUPS (SI)(AX*1), Z0
-	VCMPPD $17, Z1, Z0, K2
-	VMOVUPD.Z Z15, K2, Z2
-	VMOVUPS Z2, (BX)(AX*1)
-	ADDQ $64, AX
-	CMPQ AX, R13
-	JLT loop271
-end272:
-narrow270:
-	CMPQ AX, CX
-	JGE end274
-loop273:
-	VMOVUPS (SI)(AX*1), Y0
-	VCMPPD $17, Y1, Y0, Y2
-	VANDPS Y15, Y2, Y2
-	VMOVUPS Y2, (BX)(AX*1)
-	ADDQ $32, AX
-	CMPQ AX, CX
-	JLT loop273
-end274:
-	ADDQ combination_aRow(DI), SI
-	ADDQ combination_bRow(DI), DX
-	ADDQ combination_dstRow(DI), BX
-	DECQ R8
-	JNE form20
-	JMP done
-form21:
+narrow274:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
 	JEQ narrow275
@@ -7216,8 +7225,7 @@ form21:
 	JGE end277
 loop276:
 	VMOVUPS (SI)(AX*1), Z0
-	VMOVUPS (DX)(AX*1), Z1
-	VCMPPD $0, Z1, Z0, K2
+	VCMPPD $17, Z1, Z0, K2
 	VMOVUPD.Z Z15, K2, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
@@ -7229,8 +7237,7 @@ narrow275:
 	JGE end279
 loop278:
 	VMOVUPS (SI)(AX*1), Y0
-	VMOVUPS (DX)(AX*1), Y1
-	VCMPPD $0, Y1, Y0, Y2
+	VCMPPD $17, Y1, Y0, Y2
 	VANDPS Y15, Y2, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
@@ -7241,41 +7248,77 @@ end279:
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
 	DECQ R8
-	JNE form21
+	JNE form20
 	JMP done
-form22:
-	VBROADCASTSD (SI), Y0
-	CMPB ·wide(SB), $0
-	JEQ narrow280
-	VBROADCASTSD (SI), Z0
-narrow280:
+form21:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow281
+	JEQ narrow280
 	LEAQ -32(CX), R13
 	CMPQ AX, R13
-	JGE end283
-loop282:
+	JGE end282
+loop281:
+	VMOVUPS (SI)(AX*1), Z0
 	VMOVUPS (DX)(AX*1), Z1
 	VCMPPD $0, Z1, Z0, K2
 	VMOVUPD.Z Z15, K2, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
-	JLT loop282
-end283:
-narrow281:
+	JLT loop281
+end282:
+narrow280:
 	CMPQ AX, CX
-	JGE end285
-loop284:
+	JGE end284
+loop283:
+	VMOVUPS (SI)(AX*1), Y0
 	VMOVUPS (DX)(AX*1), Y1
 	VCMPPD $0, Y1, Y0, Y2
 	VANDPS Y15, Y2, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
-	JLT loop284
-end285:
+	JLT loop283
+end284:
+	ADDQ combination_aRow(DI), SI
+	ADDQ combination_bRow(DI), DX
+	ADDQ combination_dstRow(DI), BX
+	DECQ R8
+	JNE form21
+	JMP done
+form22:
+	VBROADCASTSD (SI), Y0
+	CMPB ·wide(SB), $0
+	JEQ narrow285
+	VBROADCASTSD (SI), Z0
+narrow285:
+	XORQ AX, AX
+	CMPB ·wide(SB), $0
+	JEQ narrow286
+	LEAQ -32(CX), R13
+	CMPQ AX, R13
+	JGE end288
+loop287:
+	VMOVUPS (DX)(AX*1), Z1
+	VCMPPD $0, Z1, Z0, K2
+	VMOVUPD.Z Z15, K2, Z2
+	VMOVUPS Z2, (BX)(AX*1)
+	ADDQ $64, AX
+	CMPQ AX, R13
+	JLT loop287
+end288:
+narrow286:
+	CMPQ AX, CX
+	JGE end290
+loop289:
+	VMOVUPS (DX)(AX*1), Y1
+	VCMPPD $0, Y1, Y0, Y2
+	VANDPS Y15, Y2, Y2
+	VMOVUPS Y2, (BX)(AX*1)
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JLT loop289
+end290:
 	ADDQ combination_aRow(DI), SI
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
@@ -7285,43 +7328,9 @@ end285:
 form23:
 	VBROADCASTSD (DX), Y1
 	CMPB ·wide(SB), $0
-	JEQ narrow286
+	JEQ narrow291
 	VBROADCASTSD (DX), Z1
-narrow286:
-	XORQ AX, AX
-	CMPB ·wide(SB), $0
-	JEQ narrow287
-	LEAQ -32(CX), R13
-	CMPQ AX, R13
-	JGE end289
-loop288:
-	VMOVUPS (SI)(AX*1), Z0
-	VCMPPD $0, Z1, Z0, K2
-	VMOVUPD.Z Z15, K2, Z2
-	VMOVUPS Z2, (BX)(AX*1)
-	ADDQ $64, AX
-	CMPQ AX, R13
-	JLT loop288
-end289:
-narrow287:
-	CMPQ AX, CX
-	JGE end291
-loop290:
-	VMOVUPS (SI)(AX*1), Y0
-	VCMPPD $0, Y1, Y0, Y2
-	VANDPS Y15, Y2, Y2
-	VMOVUPS Y2, (BX)(AX*1)
-	ADDQ $32, AX
-	CMPQ AX, CX
-	JLT loop290
-end291:
-	ADDQ combination_aRow(DI), SI
-	ADDQ combination_bRow(DI), DX
-	ADDQ combination_dstRow(DI), BX
-	DECQ R8
-	JNE form23
-	JMP done
-form24:
+narrow291:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
 	JEQ narrow292
@@ -7330,9 +7339,8 @@ form24:
 	JGE end294
 loop293:
 	VMOVUPS (SI)(AX*1), Z0
-	VMOVUPS (DX)(AX*1), Z1
-	VCMPPD $4, Z14, Z0, K2
-	VMOVUPD.Z Z1, K2, Z2
+	VCMPPD $0, Z1, Z0, K2
+	VMOVUPD.Z Z15, K2, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
@@ -7343,9 +7351,8 @@ narrow292:
 	JGE end296
 loop295:
 	VMOVUPS (SI)(AX*1), Y0
-	VMOVUPS (DX)(AX*1), Y1
-	VCMPPD $4, Y14, Y0, Y2
-	VANDPS Y1, Y2, Y2
+	VCMPPD $0, Y1, Y0, Y2
+	VANDPS Y15, Y2, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
@@ -7355,41 +7362,77 @@ end296:
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
 	DECQ R8
-	JNE form24
+	JNE form23
 	JMP done
-form25:
-	VBROADCASTSD (SI), Y0
-	CMPB ·wide(SB), $0
-	JEQ narrow297
-	VBROADCASTSD (SI), Z0
-narrow297:
+form24:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow298
+	JEQ narrow297
 	LEAQ -32(CX), R13
 	CMPQ AX, R13
-	JGE end300
-loop299:
+	JGE end299
+loop298:
+	VMOVUPS (SI)(AX*1), Z0
 	VMOVUPS (DX)(AX*1), Z1
 	VCMPPD $4, Z14, Z0, K2
 	VMOVUPD.Z Z1, K2, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
-	JLT loop299
-end300:
-narrow298:
+	JLT loop298
+end299:
+narrow297:
 	CMPQ AX, CX
-	JGE end302
-loop301:
+	JGE end301
+loop300:
+	VMOVUPS (SI)(AX*1), Y0
 	VMOVUPS (DX)(AX*1), Y1
 	VCMPPD $4, Y14, Y0, Y2
 	VANDPS Y1, Y2, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
-	JLT loop301
-end302:
+	JLT loop300
+end301:
+	ADDQ combination_aRow(DI), SI
+	ADDQ combination_bRow(DI), DX
+	ADDQ combination_dstRow(DI), BX
+	DECQ R8
+	JNE form24
+	JMP done
+form25:
+	VBROADCASTSD (SI), Y0
+	CMPB ·wide(SB), $0
+	JEQ narrow302
+	VBROADCASTSD (SI), Z0
+narrow302:
+	XORQ AX, AX
+	CMPB ·wide(SB), $0
+	JEQ narrow303
+	LEAQ -32(CX), R13
+	CMPQ AX, R13
+	JGE end305
+loop304:
+	VMOVUPS (DX)(AX*1), Z1
+	VCMPPD $4, Z14, Z0, K2
+	VMOVUPD.Z Z1, K2, Z2
+	VMOVUPS Z2, (BX)(AX*1)
+	ADDQ $64, AX
+	CMPQ AX, R13
+	JLT loop304
+end305:
+narrow303:
+	CMPQ AX, CX
+	JGE end307
+loop306:
+	VMOVUPS (DX)(AX*1), Y1
+	VCMPPD $4, Y14, Y0, Y2
+	VANDPS Y1, Y2, Y2
+	VMOVUPS Y2, (BX)(AX*1)
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JLT loop306
+end307:
 	ADDQ combination_aRow(DI), SI
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
@@ -7399,36 +7442,36 @@ end302:
 form26:
 	VBROADCASTSD (DX), Y1
 	CMPB ·wide(SB), $0
-	JEQ narrow303
+	JEQ narrow308
 	VBROADCASTSD (DX), Z1
-narrow303:
+narrow308:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow304
+	JEQ narrow309
 	LEAQ -32(CX), R13
 	CMPQ AX, R13
-	JGE end306
-loop305:
+	JGE end311
+loop310:
 	VMOVUPS (SI)(AX*1), Z0
 	VCMPPD $4, Z14, Z0, K2
 	VMOVUPD.Z Z1, K2, Z2
 	VMOVUPS Z2, (BX)(AX*1)
 	ADDQ $64, AX
 	CMPQ AX, R13
-	JLT loop305
-end306:
-narrow304:
+	JLT loop310
+end311:
+narrow309:
 	CMPQ AX, CX
-	JGE end308
-loop307:
+	JGE end313
+loop312:
 	VMOVUPS (SI)(AX*1), Y0
 	VCMPPD $4, Y14, Y0, Y2
 	VANDPS Y1, Y2, Y2
 	VMOVUPS Y2, (BX)(AX*1)
 	ADDQ $32, AX
 	CMPQ AX, CX
-	JLT loop307
-end308:
+	JLT loop312
+end313:
 	ADDQ combination_aRow(DI), SI
 	ADDQ combination_bRow(DI), DX
 	ADDQ combination_dstRow(DI), BX
@@ -7436,6 +7479,49 @@ end308:
 	JNE form26
 	JMP done
 done:
+	VZEROUPPER
+	RET
+
+TEXT ·accumulate64(SB), NOSPLIT, $0-48
+	MOVQ sums+0(FP), DI
+	MOVQ table+8(FP), SI
+	MOVQ picks+16(FP), DX
+	MOVQ count+24(FP), BX
+	MOVQ width+32(FP), CX
+	MOVQ stride+40(FP), R8
+pick:
+	MOVL (DX), R9
+	IMULQ CX, R9
+	ADDQ SI, R9
+	XORQ AX, AX
+	CMPB ·wide(SB), $0
+	JEQ narrow314
+	LEAQ -32(CX), R13
+	CMPQ AX, R13
+	JGE end316
+loop315:
+	VMOVUPS (R9)(AX*1), Z0
+	VADDPD (DI)(AX*1), Z0, Z0
+	VMOVUPS Z0, (DI)(AX*1)
+	ADDQ $64, AX
+	CMPQ AX, R13
+	JLT loop315
+end316:
+narrow314:
+	CMPQ AX, CX
+	JGE end318
+loop317:
+	VMOVUPS (R9)(AX*1), Y0
+	VADDPD (DI)(AX*1), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JLT loop317
+end318:
+	ADDQ $4, DX
+	ADDQ R8, DI
+	DECQ BX
+	JNE pick
 	VZEROUPPER
 	RET
 
@@ -7513,36 +7599,36 @@ TEXT ·leakyReLU(SB), NOSPLIT, $0-28
 	MOVQ n+16(FP), DX
 	VBROADCASTSS slope+24(FP), Y15
 	CMPB ·wide(SB), $0
-	JEQ narrow309
+	JEQ narrow319
 	VBROADCASTSS slope+24(FP), Z15
-narrow309:
+narrow319:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow310
+	JEQ narrow320
 	LEAQ -8(DX), R13
 	CMPQ AX, R13
-	JGE end312
-loop311:
+	JGE end322
+loop321:
 	VMOVUPS (SI)(AX*4), Z0
 	VMULPS Z0, Z15, Z1
 	VMAXPS Z0, Z1, Z0
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop311
-end312:
-narrow310:
+	JLT loop321
+end322:
+narrow320:
 	CMPQ AX, DX
-	JGE end314
-loop313:
+	JGE end324
+loop323:
 	VMOVUPS (SI)(AX*4), Y0
 	VMULPS Y0, Y15, Y1
 	VMAXPS Y0, Y1, Y0
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, DX
-	JLT loop313
-end314:
+	JLT loop323
+end324:
 	VZEROUPPER
 	RET
 
@@ -7553,17 +7639,17 @@ TEXT ·leakyReLUBack(SB), NOSPLIT, $0-36
 	MOVQ n+24(FP), BX
 	VBROADCASTSS slope+32(FP), Y15
 	CMPB ·wide(SB), $0
-	JEQ narrow315
+	JEQ narrow325
 	VBROADCASTSS slope+32(FP), Z15
-narrow315:
+narrow325:
 	VXORPS Y14, Y14, Y14
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow316
+	JEQ narrow326
 	LEAQ -8(BX), R13
 	CMPQ AX, R13
-	JGE end318
-loop317:
+	JGE end328
+loop327:
 	VCMPPS $17, (DX)(AX*4), Z14, K2
 	VMOVUPS.Z constants<>+0(SB), K2, Z0
 	VMAXPS Z15, Z0, Z0
@@ -7571,12 +7657,12 @@ loop317:
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop317
-end318:
-narrow316:
+	JLT loop327
+end328:
+narrow326:
 	CMPQ AX, BX
-	JGE end320
-loop319:
+	JGE end330
+loop329:
 	VCMPPS $17, (DX)(AX*4), Y14, Y0
 	VANDPS constants<>+0(SB), Y0, Y0
 	VMAXPS Y15, Y0, Y0
@@ -7584,8 +7670,8 @@ loop319:
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, BX
-	JLT loop319
-end320:
+	JLT loop329
+end330:
 	VZEROUPPER
 	RET
 
@@ -7596,31 +7682,31 @@ TEXT ·tanhBack(SB), NOSPLIT, $0-32
 	MOVQ n+24(FP), BX
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow321
+	JEQ narrow331
 	LEAQ -8(BX), R13
 	CMPQ AX, R13
-	JGE end323
-loop322:
+	JGE end333
+loop332:
 	VMOVUPS (DX)(AX*4), Z0
 	VFNMADD213PS constants<>+0(SB), Z0, Z0
 	VMULPS (SI)(AX*4), Z0, Z0
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop322
-end323:
-narrow321:
+	JLT loop332
+end333:
+narrow331:
 	CMPQ AX, BX
-	JGE end325
-loop324:
+	JGE end335
+loop334:
 	VMOVUPS (DX)(AX*4), Y0
 	VFNMADD213PS constants<>+0(SB), Y0, Y0
 	VMULPS (SI)(AX*4), Y0, Y0
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, BX
-	JLT loop324
-end325:
+	JLT loop334
+end335:
 	VZEROUPPER
 	RET
 
@@ -7653,39 +7739,39 @@ TEXT ·blend(SB), NOSPLIT, $0-32
 	MOVQ n+16(FP), DX
 	VBROADCASTSS keep+24(FP), Y15
 	CMPB ·wide(SB), $0
-	JEQ narrow326
+	JEQ narrow336
 	VBROADCASTSS keep+24(FP), Z15
-narrow326:
+narrow336:
 	VBROADCASTSS take+28(FP), Y14
 	CMPB ·wide(SB), $0
-	JEQ narrow327
+	JEQ narrow337
 	VBROADCASTSS take+28(FP), Z14
-narrow327:
+narrow337:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow328
+	JEQ narrow338
 	LEAQ -8(DX), R13
 	CMPQ AX, R13
-	JGE end330
-loop329:
+	JGE end340
+loop339:
 	VMULPS (DI)(AX*4), Z15, Z0
 	VFMADD231PS (SI)(AX*4), Z14, Z0
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop329
-end330:
-narrow328:
+	JLT loop339
+end340:
+narrow338:
 	CMPQ AX, DX
-	JGE end332
-loop331:
+	JGE end342
+loop341:
 	VMULPS (DI)(AX*4), Y15, Y0
 	VFMADD231PS (SI)(AX*4), Y14, Y0
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, DX
-	JLT loop331
-end332:
+	JLT loop341
+end342:
 	VZEROUPPER
 	RET
 
@@ -7698,46 +7784,46 @@ TEXT ·adam(SB), NOSPLIT, $0-48
 	MOVQ s+40(FP), R8
 	VBROADCASTSS AdamStep_keepMean(R8), Y8
 	CMPB ·wide(SB), $0
-	JEQ narrow333
+	JEQ narrow343
 	VBROADCASTSS AdamStep_keepMean(R8), Z8
-narrow333:
+narrow343:
 	VBROADCASTSS AdamStep_takeMean(R8), Y9
 	CMPB ·wide(SB), $0
-	JEQ narrow334
+	JEQ narrow344
 	VBROADCASTSS AdamStep_takeMean(R8), Z9
-narrow334:
+narrow344:
 	VBROADCASTSS AdamStep_keepSquare(R8), Y10
 	CMPB ·wide(SB), $0
-	JEQ narrow335
+	JEQ narrow345
 	VBROADCASTSS AdamStep_keepSquare(R8), Z10
-narrow335:
+narrow345:
 	VBROADCASTSS AdamStep_takeSquare(R8), Y11
 	CMPB ·wide(SB), $0
-	JEQ narrow336
+	JEQ narrow346
 	VBROADCASTSS AdamStep_takeSquare(R8), Z11
-narrow336:
+narrow346:
 	VBROADCASTSS AdamStep_rate(R8), Y12
 	CMPB ·wide(SB), $0
-	JEQ narrow337
+	JEQ narrow347
 	VBROADCASTSS AdamStep_rate(R8), Z12
-narrow337:
+narrow347:
 	VBROADCASTSS AdamStep_epsilon(R8), Y13
 	CMPB ·wide(SB), $0
-	JEQ narrow338
+	JEQ narrow348
 	VBROADCASTSS AdamStep_epsilon(R8), Z13
-narrow338:
+narrow348:
 	VBROADCASTSS AdamStep_tiny(R8), Y14
 	CMPB ·wide(SB), $0
-	JEQ narrow339
+	JEQ narrow349
 	VBROADCASTSS AdamStep_tiny(R8), Z14
-narrow339:
+narrow349:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow340
+	JEQ narrow350
 	LEAQ -8(CX), R13
 	CMPQ AX, R13
-	JGE end342
-loop341:
+	JGE end352
+loop351:
 	VMOVUPS (SI)(AX*4), Z0
 	VMULPS (DX)(AX*4), Z8, Z5
 	VFMADD231PS Z0, Z9, Z5
@@ -7758,12 +7844,12 @@ loop341:
 	VMOVUPS Z4, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop341
-end342:
-narrow340:
+	JLT loop351
+end352:
+narrow350:
 	CMPQ AX, CX
-	JGE end344
-loop343:
+	JGE end354
+loop353:
 	VMOVUPS (SI)(AX*4), Y0
 	VMULPS (DX)(AX*4), Y8, Y5
 	VFMADD231PS Y0, Y9, Y5
@@ -7784,8 +7870,8 @@ loop343:
 	VMOVUPS Y4, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, CX
-	JLT loop343
-end344:
+	JLT loop353
+end354:
 	VZEROUPPER
 	RET
 
@@ -7795,11 +7881,11 @@ TEXT ·tanh(SB), NOSPLIT, $0-24
 	MOVQ n+16(FP), DX
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow345
+	JEQ narrow355
 	LEAQ -8(DX), R13
 	CMPQ AX, R13
-	JGE end347
-loop346:
+	JGE end357
+loop356:
 	VMOVUPS (SI)(AX*4), Z0
 	VMOVUPS constants<>+128(SB), Z1
 	VMAXPS Z0, Z1, Z0
@@ -7821,12 +7907,12 @@ loop346:
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop346
-end347:
-narrow345:
+	JLT loop356
+end357:
+narrow355:
 	CMPQ AX, DX
-	JGE end349
-loop348:
+	JGE end359
+loop358:
 	VMOVUPS (SI)(AX*4), Y0
 	VMOVUPS constants<>+128(SB), Y1
 	VMAXPS Y0, Y1, Y0
@@ -7848,8 +7934,8 @@ loop348:
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, DX
-	JLT loop348
-end349:
+	JLT loop358
+end359:
 	VZEROUPPER
 	RET
 
@@ -7859,11 +7945,11 @@ TEXT ·sigmoid(SB), NOSPLIT, $0-24
 	MOVQ n+16(FP), DX
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow350
+	JEQ narrow360
 	LEAQ -8(DX), R13
 	CMPQ AX, R13
-	JGE end352
-loop351:
+	JGE end362
+loop361:
 	VMOVUPS (SI)(AX*4), Z0
 	VXORPS constants<>+768(SB), Z0, Z0
 	VMOVUPS constants<>+832(SB), Z1
@@ -7891,12 +7977,12 @@ loop351:
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop351
-end352:
-narrow350:
+	JLT loop361
+end362:
+narrow360:
 	CMPQ AX, DX
-	JGE end354
-loop353:
+	JGE end364
+loop363:
 	VMOVUPS (SI)(AX*4), Y0
 	VXORPS constants<>+768(SB), Y0, Y0
 	VMOVUPS constants<>+832(SB), Y1
@@ -7924,8 +8010,8 @@ loop353:
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, DX
-	JLT loop353
-end354:
+	JLT loop363
+end364:
 	VZEROUPPER
 	RET
 
@@ -7935,11 +8021,11 @@ TEXT ·softplus(SB), NOSPLIT, $0-24
 	MOVQ n+16(FP), DX
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow355
+	JEQ narrow365
 	LEAQ -8(DX), R13
 	CMPQ AX, R13
-	JGE end357
-loop356:
+	JGE end367
+loop366:
 	VMOVUPS (SI)(AX*4), Z0
 	VMAXPS constants<>+1600(SB), Z0, Z4
 	VORPS constants<>+768(SB), Z0, Z0
@@ -7975,12 +8061,12 @@ loop356:
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop356
-end357:
-narrow355:
+	JLT loop366
+end367:
+narrow365:
 	CMPQ AX, DX
-	JGE end359
-loop358:
+	JGE end369
+loop368:
 	VMOVUPS (SI)(AX*4), Y0
 	VMAXPS constants<>+1600(SB), Y0, Y4
 	VORPS constants<>+768(SB), Y0, Y0
@@ -8016,8 +8102,8 @@ loop358:
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, DX
-	JLT loop358
-end359:
+	JLT loop368
+end369:
 	VZEROUPPER
 	RET
 
@@ -8027,11 +8113,11 @@ TEXT ·erf(SB), NOSPLIT, $0-24
 	MOVQ n+16(FP), DX
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow360
+	JEQ narrow370
 	LEAQ -8(DX), R13
 	CMPQ AX, R13
-	JGE end362
-loop361:
+	JGE end372
+loop371:
 	VMOVUPS (SI)(AX*4), Z0
 	VMOVUPS constants<>+1920(SB), Z1
 	VMAXPS Z0, Z1, Z0
@@ -8055,12 +8141,12 @@ loop361:
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop361
-end362:
-narrow360:
+	JLT loop371
+end372:
+narrow370:
 	CMPQ AX, DX
-	JGE end364
-loop363:
+	JGE end374
+loop373:
 	VMOVUPS (SI)(AX*4), Y0
 	VMOVUPS constants<>+1920(SB), Y1
 	VMAXPS Y0, Y1, Y0
@@ -8084,8 +8170,8 @@ loop363:
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, DX
-	JLT loop363
-end364:
+	JLT loop373
+end374:
 	VZEROUPPER
 	RET
 
@@ -8095,11 +8181,11 @@ TEXT ·exp(SB), NOSPLIT, $0-24
 	MOVQ n+16(FP), DX
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow365
+	JEQ narrow375
 	LEAQ -8(DX), R13
 	CMPQ AX, R13
-	JGE end367
-loop366:
+	JGE end377
+loop376:
 	VMOVUPS (SI)(AX*4), Z0
 	VMOVUPS constants<>+832(SB), Z1
 	VMAXPS Z0, Z1, Z0
@@ -8123,12 +8209,12 @@ loop366:
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop366
-end367:
-narrow365:
+	JLT loop376
+end377:
+narrow375:
 	CMPQ AX, DX
-	JGE end369
-loop368:
+	JGE end379
+loop378:
 	VMOVUPS (SI)(AX*4), Y0
 	VMOVUPS constants<>+832(SB), Y1
 	VMAXPS Y0, Y1, Y0
@@ -8152,8 +8238,8 @@ loop368:
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, DX
-	JLT loop368
-end369:
+	JLT loop378
+end379:
 	VZEROUPPER
 	RET
 
@@ -8163,11 +8249,11 @@ TEXT ·log(SB), NOSPLIT, $0-24
 	MOVQ n+16(FP), DX
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow370
+	JEQ narrow380
 	LEAQ -8(DX), R13
 	CMPQ AX, R13
-	JGE end372
-loop371:
+	JGE end382
+loop381:
 	VMOVUPS (SI)(AX*4), Z0
 	VMOVUPS Z0, Z5
 	VPSUBD constants<>+2752(SB), Z0, Z4
@@ -8198,12 +8284,12 @@ loop371:
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop371
-end372:
-narrow370:
+	JLT loop381
+end382:
+narrow380:
 	CMPQ AX, DX
-	JGE end374
-loop373:
+	JGE end384
+loop383:
 	VMOVUPS (SI)(AX*4), Y0
 	VMOVUPS Y0, Y5
 	VPSUBD constants<>+2752(SB), Y0, Y4
@@ -8234,8 +8320,8 @@ loop373:
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, DX
-	JLT loop373
-end374:
+	JLT loop383
+end384:
 	VZEROUPPER
 	RET
 
@@ -8245,29 +8331,29 @@ TEXT ·sqrt(SB), NOSPLIT, $0-24
 	MOVQ n+16(FP), DX
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow375
+	JEQ narrow385
 	LEAQ -8(DX), R13
 	CMPQ AX, R13
-	JGE end377
-loop376:
+	JGE end387
+loop386:
 	VMOVUPS (SI)(AX*4), Z0
 	VSQRTPS Z0, Z0
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop376
-end377:
-narrow375:
+	JLT loop386
+end387:
+narrow385:
 	CMPQ AX, DX
-	JGE end379
-loop378:
+	JGE end389
+loop388:
 	VMOVUPS (SI)(AX*4), Y0
 	VSQRTPS Y0, Y0
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, DX
-	JLT loop378
-end379:
+	JLT loop388
+end389:
 	VZEROUPPER
 	RET
 
@@ -8277,11 +8363,11 @@ TEXT ·sin(SB), NOSPLIT, $0-24
 	MOVQ n+16(FP), DX
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow380
+	JEQ narrow390
 	LEAQ -8(DX), R13
 	CMPQ AX, R13
-	JGE end382
-loop381:
+	JGE end392
+loop391:
 	VMOVUPS (SI)(AX*4), Z0
 	VMOVUPS constants<>+1600(SB), Z3
 	VFMADD231PS constants<>+3008(SB), Z0, Z3
@@ -8306,12 +8392,12 @@ loop381:
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop381
-end382:
-narrow380:
+	JLT loop391
+end392:
+narrow390:
 	CMPQ AX, DX
-	JGE end384
-loop383:
+	JGE end394
+loop393:
 	VMOVUPS (SI)(AX*4), Y0
 	VMOVUPS constants<>+1600(SB), Y3
 	VFMADD231PS constants<>+3008(SB), Y0, Y3
@@ -8336,8 +8422,8 @@ loop383:
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, DX
-	JLT loop383
-end384:
+	JLT loop393
+end394:
 	VZEROUPPER
 	RET
 
@@ -8347,11 +8433,11 @@ TEXT ·cos(SB), NOSPLIT, $0-24
 	MOVQ n+16(FP), DX
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow385
+	JEQ narrow395
 	LEAQ -8(DX), R13
 	CMPQ AX, R13
-	JGE end387
-loop386:
+	JGE end397
+loop396:
 	VMOVUPS (SI)(AX*4), Z0
 	VMOVUPS constants<>+3648(SB), Z3
 	VFMADD231PS constants<>+3008(SB), Z0, Z3
@@ -8376,12 +8462,12 @@ loop386:
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop386
-end387:
-narrow385:
+	JLT loop396
+end397:
+narrow395:
 	CMPQ AX, DX
-	JGE end389
-loop388:
+	JGE end399
+loop398:
 	VMOVUPS (SI)(AX*4), Y0
 	VMOVUPS constants<>+3648(SB), Y3
 	VFMADD231PS constants<>+3008(SB), Y0, Y3
@@ -8406,8 +8492,8 @@ loop388:
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, DX
-	JLT loop388
-end389:
+	JLT loop398
+end399:
 	VZEROUPPER
 	RET
 
@@ -8423,26 +8509,26 @@ test:
 	LEAQ (DX)(R8*4), R8
 	VBROADCASTSS Test_Threshold(SI), Y13
 	CMPB ·wide(SB), $0
-	JEQ narrow390
+	JEQ narrow400
 	VBROADCASTSS Test_Threshold(SI), Z13
-narrow390:
+narrow400:
 	VBROADCASTSS Test_First(SI), Y14
 	CMPB ·wide(SB), $0
-	JEQ narrow391
+	JEQ narrow401
 	VBROADCASTSS Test_First(SI), Z14
-narrow391:
+narrow401:
 	VBROADCASTSS Test_Middle(SI), Y15
 	CMPB ·wide(SB), $0
-	JEQ narrow392
+	JEQ narrow402
 	VBROADCASTSS Test_Middle(SI), Z15
-narrow392:
+narrow402:
 	XORQ AX, AX
 	CMPB ·wide(SB), $0
-	JEQ narrow393
+	JEQ narrow403
 	LEAQ -8(CX), R13
 	CMPQ AX, R13
-	JGE end395
-loop394:
+	JGE end405
+loop404:
 	VMOVUPS (DI)(AX*4), Z0
 	VCMPPS $17, (R8)(AX*4), Z13, K1
 	VCMPPS $0, Z0, Z14, K1, K1
@@ -8450,12 +8536,12 @@ loop394:
 	VMOVUPS Z0, (DI)(AX*4)
 	ADDQ $16, AX
 	CMPQ AX, R13
-	JLT loop394
-end395:
-narrow393:
+	JLT loop404
+end405:
+narrow403:
 	CMPQ AX, CX
-	JGE end397
-loop396:
+	JGE end407
+loop406:
 	VMOVUPS (DI)(AX*4), Y0
 	VCMPPS $17, (R8)(AX*4), Y13, Y1
 	VCMPPS $0, Y0, Y14, Y2
@@ -8464,8 +8550,8 @@ loop396:
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ $8, AX
 	CMPQ AX, CX
-	JLT loop396
-end397:
+	JLT loop406
+end407:
 	ADDQ $Test__size, SI
 	DECQ BX
 	JNE test

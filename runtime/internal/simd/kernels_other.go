@@ -14,6 +14,10 @@ func wideDistances32(t *tiles) { panic("simd: no assembly") }
 
 func combine32(c *combination) { panic("simd: no assembly") }
 
+func accumulate32(sums *byte, table *byte, picks *int32, count int, width int, stride int) {
+	panic("simd: no assembly")
+}
+
 func tiles64(t *tiles) { panic("simd: no assembly") }
 
 func distances64(t *tiles) { panic("simd: no assembly") }
@@ -23,6 +27,10 @@ func wideTiles64(t *tiles) { panic("simd: no assembly") }
 func wideDistances64(t *tiles) { panic("simd: no assembly") }
 
 func combine64(c *combination) { panic("simd: no assembly") }
+
+func accumulate64(sums *byte, table *byte, picks *int32, count int, width int, stride int) {
+	panic("simd: no assembly")
+}
 
 func transposeStrip(dst *float32, src *float32, dstRow int, srcRow int, cols int) {
 	panic("simd: no assembly")

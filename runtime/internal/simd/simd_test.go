@@ -152,6 +152,21 @@ func TestClassify(t *testing.T) {
 	})
 }
 
+func checkAccumulate[T Float](t *testing.T, rng *rand.Rand) {
+	table, sums := normal[T](rng, 72), make([]T, 48)
+	Accumulate(24, Rows(sums, 24), table, []int32{2, 0})
+	Accumulate(24, Rows(sums, 0), table, []int32{1, 0})
+	for j := range 24 {
+		near(t, "first row", sums[j], float64(table[48+j]+table[24+j]+table[j]), 0)
+		near(t, "second row", sums[24+j], float64(table[j]), 0)
+	}
+}
+
+func TestAccumulate(t *testing.T) {
+	onEachPath(t, checkAccumulate[float32])
+	onEachPath(t, checkAccumulate[float64])
+}
+
 func TestTransposeAndWiden(t *testing.T) {
 	onEachPath(t, func(t *testing.T, rng *rand.Rand) {
 		for range 100 {

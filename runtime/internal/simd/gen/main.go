@@ -123,6 +123,7 @@ func generate() (map[string]string, error) {
 			w.gemm("wideDistances"+p[0], product{precision: p[1], distance: true})
 		})
 		w.combine("combine"+p[0], p[1])
+		w.accumulate("accumulate"+p[0], p[1])
 	}
 	w.transpose()
 	w.widen()

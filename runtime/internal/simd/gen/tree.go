@@ -1,6 +1,6 @@
 package main
 
-// classify writes the kernel of tree.go.
+// classify writes the tests of a small tree.
 func (w *writer) classify() {
 	w.function("classify", []string{"leaves *float32", "tests *Test", "x *float32", "count int", "n int"}, func() {
 		w.label("test")
@@ -27,5 +27,24 @@ func (w *writer) classify() {
 		w.op("ADDQ $Test__size, SI")
 		w.op("DECQ BX")
 		w.op("JNE test")
+	})
+}
+
+// accumulate writes the adding of picked rows, in single (S) or double (D) precision.
+func (w *writer) accumulate(name, precision string) {
+	w.function(name, []string{"sums *byte", "table *byte", "picks *int32", "count int", "width int", "stride int"}, func() {
+		w.label("pick")
+		w.op("MOVL (DX), R9")
+		w.op("IMULQ CX, R9")
+		w.op("ADDQ SI, R9")
+		w.vectors("CX", 32, func() {
+			w.op("VMOVUPS (R9)(AX*1), Y0")
+			w.op("VADDP%s (DI)(AX*1), Y0, Y0", precision)
+			w.op("VMOVUPS Y0, (DI)(AX*1)")
+		})
+		w.op("ADDQ $4, DX")
+		w.op("ADDQ R8, DI")
+		w.op("DECQ BX")
+		w.op("JNE pick")
 	})
 }

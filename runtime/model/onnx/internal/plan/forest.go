@@ -34,11 +34,12 @@ type branch[T simd.Float] struct {
 type grove[T simd.Float] struct {
 	branches []branch[T]
 	trees    []tree
-	// values has outputs numbers for each leaf, in the order of the trees and from left to
+	// values has width numbers for each leaf, in the order of the trees and from left to
 	// right. ranks has each node's place there, or -1 if it is not a leaf.
-	values  []T
-	ranks   []int32
-	outputs int
+	values []T
+	ranks  []int32
+	// width is the number of outputs or, if that is more than 1, whole vectors that hold them.
+	outputs, width int
 }
 
 type tree struct {
@@ -51,7 +52,10 @@ type tree struct {
 
 // newGrove takes time in proportion to the nodes, and no recursion, however deep a tree is.
 func newGrove[T simd.Float](f *Forest) *grove[T] {
-	g := &grove[T]{branches: make([]branch[T], len(f.Nodes)), ranks: slices.Repeat([]int32{-1}, len(f.Nodes)), outputs: f.Outputs}
+	g := &grove[T]{branches: make([]branch[T], len(f.Nodes)), ranks: slices.Repeat([]int32{-1}, len(f.Nodes)), outputs: f.Outputs, width: 1}
+	if f.Outputs > 1 {
+		g.width = simd.Pad(f.Outputs)
+	}
 	sizes := make([]int, len(f.Nodes)) // in leaves
 	for i, n := range slices.Backward(f.Nodes) {
 		if n.Feature < 0 {
@@ -72,7 +76,7 @@ func newGrove[T simd.Float](f *Forest) *grove[T] {
 
 func (g *grove[T]) addTree(f *Forest, root int32, sizes []int) {
 	const mostTests = 100
-	t, leaves, depths := tree{root: uint32(root), firstLeaf: len(g.values) / g.outputs}, 0, 0
+	t, leaves, depths := tree{root: uint32(root), firstLeaf: len(g.values) / g.width}, 0, 0
 	for stack := []int32{root}; len(stack) > 0; {
 		i := stack[len(stack)-1]
 		n := f.Nodes[i]
@@ -81,6 +85,7 @@ func (g *grove[T]) addTree(f *Forest, root int32, sizes []int) {
 			for _, v := range f.Leaves[int(n.Next)*g.outputs:][:g.outputs] {
 				g.values = append(g.values, T(v))
 			}
+			g.values = append(g.values, make([]T, g.width-g.outputs)...)
 			continue
 		}
 		if stack, depths = append(stack, n.Next+1, n.Next), depths+sizes[i]; sizes[root] <= mostTests {

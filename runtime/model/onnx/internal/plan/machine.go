@@ -27,6 +27,7 @@ type block[T simd.Float] struct {
 	single    []float32
 	ranks     []int32
 	functions *kernel.Block
+	sums      []T
 	walkers   []walker
 }
 

@@ -2,13 +2,15 @@ package plan
 
 import (
 	"math"
-	"slices"
 
 	"github.com/pclc/pclc/runtime/internal/simd"
 )
 
 // enoughWalkers keep a processor busy.
-const enoughWalkers = 32
+const enoughWalkers = 128
+
+// enoughRows make it pay to classify them together.
+const enoughRows = 32
 
 // walker is a row on its way down a tree, and the place for where it ends.
 type walker struct {
@@ -20,48 +22,69 @@ type walker struct {
 func walk[T simd.Float](f *Forest, from, features, to int) func(*block[T]) {
 	g := newGrove[T](f)
 	return func(b *block[T]) {
-		x, sums := b.from(from)[:features*b.lanes], b.from(to)[:g.outputs*b.lanes]
+		x, result, sums := b.from(from)[:features*b.lanes], b.from(to), grow(&b.sums, b.rows*g.width)
 		clear(sums)
 		single, canClassify := any(b).(*block[float32])
-		canClassify = canClassify && b.rows >= enoughWalkers && simd.Accelerated()
-		for trees := range slices.Chunk(g.trees, max(1, enoughWalkers/b.rows)) {
+		canClassify = canClassify && b.rows >= enoughRows && simd.Accelerated()
+		for trees := g.trees; len(trees) > 0; {
 			if t := &trees[0]; canClassify && t.tests != nil {
 				leaves := grow(&b.single, b.lanes)
 				simd.Classify(leaves, t.tests, single.from(from))
-				addLeaves(sums, b.lanes, g.values[t.firstLeaf*g.outputs:], g.outputs, leaves[:b.rows])
+				g.addClassified(b, sums, t, leaves[:b.rows])
+				trees = trees[1:]
 				continue
 			}
-			ranks := g.descend(b, trees, x)
-			if b.rows == 1 {
-				for _, rank := range ranks {
-					for j, v := range g.values[int(rank)*g.outputs:][:g.outputs] {
-						sums[j*b.lanes] += v
-					}
-				}
-				continue
-			}
-			for ranks := range slices.Chunk(ranks, b.rows) {
-				addLeaves(sums, b.lanes, g.values, g.outputs, ranks)
-			}
+			together := min(max(1, enoughWalkers/b.rows), len(trees))
+			g.add(sums, b.rows, g.descend(b, trees[:together], x))
+			trees = trees[together:]
 		}
 		for at, v := range x {
-			if math.IsNaN(float64(v)) {
-				for j := range g.outputs {
-					sums[j*b.lanes+at%b.lanes] = v
+			if math.IsNaN(float64(v)) && at%b.lanes < b.rows {
+				for j := range g.width {
+					sums[at%b.lanes*g.width+j] = v
 				}
+			}
+		}
+		for r := range b.rows {
+			for j, v := range sums[r*g.width:][:g.outputs] {
+				result[j*b.lanes+r] = v
 			}
 		}
 	}
 }
 
-// addLeaves adds to each row's sums the values of its leaf.
-func addLeaves[T simd.Float, L int32 | float32](sums []T, lanes int, values []T, outputs int, leaves []L) {
-	for j := range outputs {
-		sums, values := sums[j*lanes:][:len(leaves)], values[j:]
-		for r, leaf := range leaves {
-			sums[r] += values[int(leaf)*outputs]
+// add adds to each row's sums the values of its leaves. ranks has those of one tree after another.
+func (g *grove[T]) add(sums []T, rows int, ranks []int32) {
+	switch {
+	case g.width == 1:
+		for ; len(ranks) > 0; ranks = ranks[rows:] {
+			for r, rank := range ranks[:rows] {
+				sums[r] += g.values[rank]
+			}
+		}
+	case rows == 1:
+		simd.Accumulate(g.width, simd.Rows(sums, 0), g.values, ranks)
+	default:
+		for ; len(ranks) > 0; ranks = ranks[rows:] {
+			simd.Accumulate(g.width, simd.Rows(sums, g.width), g.values, ranks[:rows])
 		}
 	}
+}
+
+// addClassified is add for the result of simd.Classify.
+func (g *grove[T]) addClassified(b *block[T], sums []T, t *tree, leaves []float32) {
+	if g.width == 1 {
+		values := g.values[t.firstLeaf:]
+		for r, leaf := range leaves {
+			sums[r] += values[int(leaf)]
+		}
+		return
+	}
+	ranks := grow(&b.ranks, len(leaves))
+	for r, leaf := range leaves {
+		ranks[r] = int32(t.firstLeaf + int(leaf))
+	}
+	g.add(sums, len(leaves), ranks)
 }
 
 // descend returns the rank of the leaf that each row reaches, for each of the trees in turn.
