@@ -3,8 +3,11 @@ package train
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/pclc/pclc/runtime/internal/gp"
 	"github.com/pclc/pclc/runtime/internal/parallel"
@@ -79,11 +82,13 @@ func (t *trainer) fit(ctx context.Context, j job, threads int, progress func(flo
 		core, f.Parameters, f.description = linear, len(linear.Weights), "ridge regression"
 	case GP:
 		c := gauss.Config{Seed: seed, Threads: threads, Start: j.start, LeaveOut: j.validation.Rows == 0, Progress: progress}
-		if f.process, f.left, err = gauss.Fit(ctx, gauss.Data{Rows: d.Rows, X: d.X, Y: d.Y}, c); err != nil {
+		restarts := 1
+		if j.validation.Rows == 0 && t.Ensemble == 1 {
+			restarts = min(max(restartRows/d.Rows, 1), mostRestarts)
+		}
+		if core, err = f.fitProcesses(ctx, gauss.Data{Rows: d.Rows, X: d.X, Y: d.Y}, c, restarts); err != nil {
 			return f, err
 		}
-		core, f.Parameters = f.process, f.process.Size()
-		f.description = fmt.Sprintf("Gaussian process on %d centres", len(f.process.Centres)/f.process.In)
 	default:
 		r, err := net.Train(ctx, d, j.features(j.validation), t.networkConfig(&j, seed, progress))
 		if err != nil {
@@ -99,6 +104,36 @@ func (t *trainer) fit(ctx context.Context, j job, threads int, progress func(flo
 	j.scaling.UnscaleOutputs(j.training.Inputs, f.left)
 	f.Model, f.Elapsed = &model.Scaled{Scaling: *j.scaling, Core: core}, time.Since(began)
 	return f, ctx.Err()
+}
+
+// Few rows leave a process's warp in doubt, so the final model is the mean of
+// several restarts: up to mostRestarts, with restartRows centres between them.
+const mostRestarts, restartRows = 6, 600
+
+// fitProcesses returns the mean of processes that differ in their seeds.
+func (f *fitted) fitProcesses(ctx context.Context, d gauss.Data, c gauss.Config, restarts int) (model.Model, error) {
+	var mean model.Ensemble
+	progress := c.Progress
+	for k := range restarts {
+		c.Progress = func(done float64) { progress((float64(k) + done) / float64(restarts)) }
+		p, left, err := gauss.Fit(ctx, d, c)
+		if err != nil {
+			return nil, err
+		}
+		mean, f.Parameters, c.Seed = append(mean, p), f.Parameters+p.Size(), c.Seed+1
+		if k > 0 {
+			floats.Add(f.left, left)
+			continue
+		}
+		f.process, f.left = p, left
+		f.description = fmt.Sprintf("Gaussian process on %d centres", len(p.Centres)/p.In)
+		// Without a warp, nothing depends on the seed.
+		if restarts == 1 || !slices.ContainsFunc(p.Parts, func(part *gp.Part) bool { return part.Kernel.Hidden > 0 }) {
+			return p, nil
+		}
+	}
+	floats.Scale(1/float64(restarts), f.left)
+	return mean, nil
 }
 
 func (j *job) features(d Data) net.Data {
