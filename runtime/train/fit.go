@@ -110,24 +110,25 @@ func (t *trainer) fit(ctx context.Context, j job, threads int, progress func(flo
 // several restarts: up to mostRestarts, with restartRows centres between them.
 const mostRestarts, restartRows = 6, 600
 
-// fitProcesses returns the mean of processes that differ in their seeds.
+// fitProcesses returns the mean of several fits.
 func (f *fitted) fitProcesses(ctx context.Context, d gauss.Data, c gauss.Config, restarts int) (model.Model, error) {
 	var mean model.Ensemble
 	progress := c.Progress
 	for k := range restarts {
+		c.Restart = k
 		c.Progress = func(done float64) { progress((float64(k) + done) / float64(restarts)) }
 		p, left, err := gauss.Fit(ctx, d, c)
 		if err != nil {
 			return nil, err
 		}
-		mean, f.Parameters, c.Seed = append(mean, p), f.Parameters+p.Size(), c.Seed+1
+		mean, f.Parameters = append(mean, p), f.Parameters+p.Size()
 		if k > 0 {
 			floats.Add(f.left, left)
 			continue
 		}
 		f.process, f.left = p, left
 		f.description = fmt.Sprintf("Gaussian process on %d centres", len(p.Centres)/p.In)
-		// Without a warp, nothing depends on the seed.
+		// Without a warp, a restart would find much the same.
 		if restarts == 1 || !slices.ContainsFunc(p.Parts, func(part *gp.Part) bool { return part.Kernel.Hidden > 0 }) {
 			return p, nil
 		}

@@ -16,6 +16,8 @@ import (
 type Config struct {
 	Seed    uint64
 	Threads int
+	// Restart numbers fits to the same data that are to be averaged.
+	Restart int
 	// Start, if not nil, is a process fitted to much the same data, whose kernels need only be refined.
 	Start *gp.Process
 	// LeaveOut asks for leave-one-out predictions, which take as long as the weights do.
@@ -32,25 +34,25 @@ const (
 	// The most trials of a kernel's parameters in each stage.
 	plainTrials, warpTrials, refineTrials = 30, 150, 60
 
-	// mostWarped is the most inputs for which a kernel gets hidden units: one for
-	// every rowsPerUnit rows, up to mostHidden. They stay if they lower the loss by warpGain.
-	mostWarped, rowsPerUnit, mostHidden = 12, 10, 24
-	warpGain                            = 0.03
+	// mostWarped is the most inputs for which a kernel gets hidden units, up to
+	// mostHidden of them. They stay if they lower the loss by warpGain.
+	mostWarped, mostHidden = 12, 24
+	warpGain               = 0.03
 )
 
 // Fit returns a process for d and, if asked, its predictions for d's first rows, each made without that row.
 func Fit(ctx context.Context, d Data, c Config) (*gp.Process, []float64, error) {
 	var parts []*gp.Part
-	trials := plainTrials + warpTrials
+	how, trials := styles[c.Restart%len(styles)], plainTrials+warpTrials
 	if c.Start == nil {
-		parts = group(ctx, d, c.Threads)
+		parts = group(ctx, d, how, c.Threads)
 	} else {
 		for _, part := range c.Start.Parts {
 			parts = append(parts, &gp.Part{Kernel: part.Kernel, Outputs: part.Outputs})
 		}
 		trials = refineTrials
 	}
-	rng, sample := rand.New(rand.NewPCG(c.Seed, 0x6761757373)), d.slice(0, learningRows)
+	rng, sample := rand.New(rand.NewPCG(c.Seed+uint64(c.Restart), 0x6761757373)), d.slice(0, learningRows)
 	if len(parts) > 1 { // they share the time
 		sample = d.slice(0, learningRows/2)
 	}
@@ -63,14 +65,14 @@ func Fit(ctx context.Context, d Data, c Config) (*gp.Process, []float64, error) 
 		}
 		if c.Start != nil {
 			l := newLikelihood(sample.blocks(&part.Kernel, largeBlock), part.Outputs, c.Threads)
-			part.Kernel, _ = l.tune(ctx, part.Kernel, trials, progress)
+			part.Kernel, _ = l.tune(ctx, how, part.Kernel, trials, progress)
 			continue
 		}
 		l := newLikelihood(sample.blocks(&part.Kernel, smallBlock), part.Outputs, c.Threads)
-		plain, loss := l.tune(ctx, part.Kernel, plainTrials, progress)
+		plain, loss := l.tune(ctx, how, part.Kernel, plainTrials, progress)
 		part.Kernel = withoutIdleInputs(plain)
-		if hidden := min(mostHidden, sample.Rows/rowsPerUnit); hidden > 0 && len(part.Kernel.Inputs) <= mostWarped {
-			warped, lower := l.tune(ctx, withHidden(part.Kernel, hidden, rng), warpTrials, progress)
+		if hidden := min(mostHidden, sample.Rows/how.rowsPerUnit); hidden > 0 && len(part.Kernel.Inputs) <= mostWarped {
+			warped, lower := l.tune(ctx, how, withHidden(part.Kernel, hidden, rng), warpTrials, progress)
 			// Each new parameter would gain up to about half a nat on noise alone.
 			byChance := float64(warped.Size()-part.Kernel.Size()) / 2 / float64(l.rows*l.outputs)
 			if lower < loss-warpGain-byChance {
@@ -117,7 +119,7 @@ func Probe(ctx context.Context, d Data) ([]float64, error) {
 	if inputs == nil || outputs == nil {
 		return best, nil
 	}
-	k, _ := newLikelihood([]Data{d}, outputs, 1).tune(ctx, plainKernel(inputs), 30, func() {})
+	k, _ := newLikelihood([]Data{d}, outputs, 1).tune(ctx, styles[0], plainKernel(inputs), 30, func() {})
 	// The outputs differ in their noise, so each takes the best of several levels.
 	least := slices.Repeat([]float64{math.Inf(1)}, out)
 	for _, noise := range []float64{k.Params[0], -24, -18, -12, -6, 0} {

@@ -19,7 +19,7 @@ const (
 // group shares out the outputs among a few plain kernels. Outputs share a kernel
 // unless they differ much in their noise or in the inputs that matter, since
 // every kernel costs time in each prediction, and is learnt from less.
-func group(ctx context.Context, d Data, threads int) []*gp.Part {
+func group(ctx context.Context, d Data, how style, threads int) []*gp.Part {
 	in, out := d.widths()
 	inputs, outputs := varying(d.X, in), varying(d.Y, out)
 	if inputs == nil || outputs == nil {
@@ -27,19 +27,19 @@ func group(ctx context.Context, d Data, threads int) []*gp.Part {
 	}
 	sample := []Data{d.slice(0, sampleRows+2*len(inputs))}
 	all := newLikelihood(sample, outputs, 1)
-	shared, _ := all.tune(ctx, plainKernel(inputs), 30, func() {})
+	shared, _ := all.tune(ctx, how, plainKernel(inputs), 30, func() {})
 	kernels := make([]gp.Kernel, 1+min(len(outputs), mostLeaders))
 	kernels[0] = shared
 	parallel.Each(threads, len(kernels)-1, func(i int) {
 		leader := outputs[i*len(outputs)/(len(kernels)-1):][:1]
-		kernels[i+1], _ = newLikelihood(sample, leader, 1).tune(ctx, plainKernel(inputs), 30, func() {})
+		kernels[i+1], _ = newLikelihood(sample, leader, 1).tune(ctx, how, plainKernel(inputs), 30, func() {})
 	})
 	losses := make([][]float64, len(kernels))
 	for i := range kernels {
 		losses[i], _ = all.losses(kernels[i].Map())
 	}
-	// A kernel must gain a share of the mean error, and more than fitting its parameters to noise would.
-	worth := 0.15*float64(len(outputs)) + float64(shared.Size())/float64(all.rows)
+	// A kernel must be worth its time, and gain more than fitting its parameters to noise would.
+	worth := how.worth*float64(len(outputs)) + float64(shared.Size())/float64(all.rows)
 	chosen := chooseKernels(losses, len(outputs), worth)
 	var parts []*gp.Part
 	for i := range kernels {

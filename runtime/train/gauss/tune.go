@@ -12,16 +12,30 @@ import (
 	"github.com/pclc/pclc/runtime/internal/gp"
 )
 
+// style holds the choices on which restarts differ, so that their errors do.
+type style struct {
+	// rowsPerUnit is the number of rows for each hidden unit, and sharpness the deviation of a unit's weights.
+	rowsPerUnit int
+	sharpness   float64
+	// Outputs of one system say much the same things, so their number counts only to the power independence.
+	independence float64
+	// worth is the share of the mean error that a further kernel must gain.
+	worth float64
+}
+
+// styles has the usual style, one that warps boldly, and one that shares kernels less.
+var styles = [...]style{{10, 0.4, 0.25, 0.15}, {5, 0.8, 0.6, 0.15}, {10, 0.4, 0.25, 0.03}}
+
 // plainKernel returns the kernel from which learning starts.
 func plainKernel(inputs []int) gp.Kernel {
 	k := gp.Kernel{Inputs: inputs}
-	k.Params, _ = prior(&k)
+	k.Params, _ = prior(&k, styles[0])
 	return k
 }
 
 // prior returns the mean and the standard deviation of each parameter of a
 // kernel like k, before any data are seen. Inputs are standardised.
-func prior(k *gp.Kernel) (mean, deviation []float64) {
+func prior(k *gp.Kernel, how style) (mean, deviation []float64) {
 	mean, deviation = make([]float64, k.Size()), make([]float64, k.Size())
 	m, s := k.Split(mean), k.Split(deviation)
 	set := func(part []float64, v float64) { floats.AddConst(v, part) }
@@ -34,7 +48,7 @@ func prior(k *gp.Kernel) (mean, deviation []float64) {
 	set(s.Bend, 0.3)
 	set(s.NoiseSlope, 0.5)
 	set(s.Shear, 0.5)
-	set(s.Enter, 0.4)
+	set(s.Enter, how.sharpness)
 	set(s.Bias, 1.5)
 	set(s.Leave, 0.7)
 	return mean, deviation
@@ -57,10 +71,9 @@ func withHidden(plain gp.Kernel, hidden int, rng *rand.Rand) gp.Kernel {
 
 // tune returns a kernel of higher posterior density than start, after at most
 // that many trials, and its loss with the prior's part.
-func (l *likelihood) tune(ctx context.Context, start gp.Kernel, trials int, tried func()) (gp.Kernel, float64) {
-	mean, deviation := prior(&start)
-	// Outputs of one system say much the same things, so they count as fewer than they are.
-	evidence := float64(l.rows) * math.Pow(float64(l.outputs), 0.25)
+func (l *likelihood) tune(ctx context.Context, how style, start gp.Kernel, trials int, tried func()) (gp.Kernel, float64) {
+	mean, deviation := prior(&start, how)
+	evidence := float64(l.rows) * math.Pow(float64(l.outputs), how.independence)
 	trial, best, least := start, start, math.Inf(1)
 	trial.Params, best.Params = slices.Clone(start.Params), slices.Clone(start.Params)
 
