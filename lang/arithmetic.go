@@ -2,7 +2,6 @@ package lang
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/pclc/pclc/lang/syntax"
 	"github.com/pclc/pclc/runtime/program"
@@ -20,21 +19,15 @@ func (c *checker) numbers(args []*syntax.Expr, in *scope) ([]value, bool) {
 
 // comparable checks the two sides of the comparison e, and returns a number of their dimension.
 func (c *checker) comparable(e *syntax.Expr, what string, a, b value) value {
-	first, second := e.Args[0], e.Args[1]
 	switch {
 	case a.kind == bad || b.kind == bad:
 		return value{}
 	case a.dim != b.dim && !a.zero() && !b.zero():
-		return c.mismatch(e.Span, what, first, second, a, b)
-	case a.heat != absolute && b.heat == absolute || a.zero():
-		a, b, first, second = b, a, second, first
-	}
-	switch {
-	case a.heat == absolute && b.heat == difference:
-		return c.fail(e.Span, fmt.Sprintf("%s is a difference of temperatures, but %s is an absolute temperature", c.quote(second.Span), c.quote(first.Span)),
-			"degC and degF always count from their own zero: give a difference in K")
-	case a.heat == absolute && b.zero():
-		return c.fail(second.Span, "0 is ambiguous beside a temperature in degC or degF", "write 0 [degC], 0 [degF] or 0 [K]")
+		return c.mismatch(e.Span, what, e.Args[0], e.Args[1], a, b)
+	case !c.compareHeat(e, a, b):
+		return value{}
+	case a.zero():
+		return b
 	}
 	return a
 }
@@ -48,7 +41,7 @@ func (c *checker) negate(e *syntax.Expr, v value) value {
 		return c.mapArray(v, e.Span, func(_ *cell, item value) value { return c.negate(e, item) })
 	}
 	v = c.expect(number, e, v)
-	if v.ref, v.raw = c.g.Neg(v.ref), c.g.Neg(v.raw); v.heat == absolute {
+	if v.ref, v.raw = c.g.Neg(v.ref), c.g.Neg(v.raw); v.heat == absolute || v.heat == several {
 		v.heat, v.written = 0, nil
 	}
 	return v
@@ -56,8 +49,11 @@ func (c *checker) negate(e *syntax.Expr, v value) value {
 
 func (c *checker) evalSum(e *syntax.Expr, in *scope) value {
 	terms, _ := c.numbers(e.Args, in)
+	if e == c.tail.sum {
+		c.adoptUnit(terms)
+	}
 	sum := c.alike("terms of different dimensions cannot be added", terms, e.Args)
-	if sum.kind == bad || !c.checkHeat(e, terms, &sum) {
+	if sum.kind == bad || !c.addHeat(e, terms, &sum) {
 		return value{}
 	}
 	refs := make([]program.Ref, len(terms))
@@ -77,40 +73,6 @@ func (c *checker) evalSum(e *syntax.Expr, in *scope) value {
 	return c.finite(e, sum)
 }
 
-// checkHeat refuses a sum that uses a constant in degC as a difference, and notes whether the sum is one.
-func (c *checker) checkHeat(e *syntax.Expr, terms []value, sum *value) bool {
-	net, known := 0, true // the count of absolute temperatures, and whether that is all there is
-	for i, term := range terms {
-		if known = known && term.heat != 0; term.heat == absolute && e.Args[i].Inverse {
-			net--
-		} else if term.heat == absolute {
-			net++
-		}
-	}
-	varies := slices.ContainsFunc(terms, func(v value) bool { return c.needsOf(v.ref) != 0 })
-	for i, term := range terms {
-		arg := e.Args[i]
-		if term.heat != absolute || term.written == nil || arg.Inverse || c.needsOf(term.ref)&^needsParam != 0 {
-			continue
-		}
-		if literal := arg.Kind == syntax.Quantity; literal && (net > 1 || varies && !known && net == 1) || net > 1 && varies {
-			note := "give a difference in K"
-			if step, ok := c.g.Constant(c.differenceInSI(term)); ok {
-				kelvins, _ := c.g.Constant(term.ref)
-				note = fmt.Sprintf("write %.10g [K] for a difference, or %.10g [K] if the absolute temperature is meant", step, kelvins)
-			}
-			c.fail(arg.Span, c.quote(arg.Span)+" is an absolute temperature, and cannot be added to a temperature", note)
-			return false
-		}
-	}
-	if sum.heat = 0; known && net == 0 {
-		sum.heat = difference
-	} else if known && net == 1 {
-		sum.heat = absolute
-	}
-	return true
-}
-
 func (c *checker) evalProduct(e *syntax.Expr, in *scope) value {
 	factors, ok := c.numbers(e.Args, in)
 	if !ok {
@@ -120,6 +82,10 @@ func (c *checker) evalProduct(e *syntax.Expr, in *scope) value {
 	for i, arg := range e.Args[1:] {
 		if arg.Inverse && factors[i+1].ref == program.Zero {
 			return c.fail(arg.Span, fmt.Sprintf("division by zero: %s is 0%s", c.quote(arg.Span), c.bindings(in)))
+		}
+		if arg.Inverse && product.bare && e.Args[i].Kind == syntax.Number && arg.Kind == syntax.Quantity && factors[i+1].scaledNumber() {
+			return c.fail(e.Span, "it is unclear what the unit in "+c.quote(e.Span)+" belongs to",
+				fmt.Sprintf("write (%s / %s) [%s], or %[1]s / (%[2]s [%[3]s])", c.quote(e.Args[i].Span), c.quote(arg.Args[0].Span), arg.Word.Text))
 		}
 		product = c.multiply(product, factors[i+1], arg.Inverse)
 	}
@@ -131,10 +97,19 @@ func (c *checker) multiply(a, b value, divide bool) value {
 		return c.plain(0)
 	}
 	v := value{kind: number, bare: a.bare && b.bare, percent: a.percent && b.bare || a.bare && b.percent && !divide}
-	if divide {
-		v.ref, v.dim = c.g.Div(a.ref, b.ref), a.dim.Div(b.dim)
-	} else {
-		v.ref, v.dim = c.g.Mul(a.ref, b.ref), a.dim.Mul(b.dim)
+	op := program.Div
+	if v.dim, v.doubts = a.dim.Div(b.dim), a.doubts&holdsOffset; !divide {
+		op, v.dim, v.doubts = program.Mul, a.dim.Mul(b.dim), (a.doubts|b.doubts)&holdsOffset
+	}
+	if v.ref = c.g.Apply(op, a.ref, b.ref); a.bare && !divide {
+		a, b = b, a
+	}
+	if !b.bare {
+		return v
+	}
+	// A multiple of a constant keeps its unit, so that param k = 2 * 3 [km] is set in km.
+	if v.doubts |= a.doubts; a.written != nil && a.heat == 0 && c.needsOf(v.ref) == 0 {
+		v.written, v.raw = a.written, c.g.Apply(op, a.raw, b.ref)
 	}
 	return v
 }
@@ -161,7 +136,7 @@ func (c *checker) power(e *syntax.Expr, base, exponent value) value {
 	if base.kind == bad || exponent.kind == bad {
 		return value{}
 	}
-	v := value{kind: number, bare: base.bare && exponent.bare, ref: c.g.Apply(program.Pow, base.ref, exponent.ref)}
+	v := value{kind: number, bare: base.bare && exponent.bare, doubts: base.doubts &^ mixesBare, ref: c.g.Apply(program.Pow, base.ref, exponent.ref)}
 	if !base.dim.Dimensionless() {
 		n, ok := c.g.Constant(exponent.ref)
 		if ok {
@@ -170,7 +145,7 @@ func (c *checker) power(e *syntax.Expr, base, exponent value) value {
 		if !ok {
 			text := c.quote(e.Args[0].Span)
 			return c.fail(e.Span, fmt.Sprintf("%s is %s, so its exponent must be a constant, and a simple fraction", text, inUnit(base.dim)),
-				fmt.Sprintf("make it dimensionless first, as in (%s / 1 [%s])", text, base.dim))
+				fmt.Sprintf("divide it first by the unit that the formula assumes, as in (%s / 1 [%s])", text, base.unitText()))
 		}
 	}
 	return c.finite(e, v)
@@ -181,9 +156,9 @@ func (c *checker) dimensionless(what string, e *syntax.Expr, v value) value {
 	if v.kind == bad || v.dim.Dimensionless() {
 		return v
 	}
-	note := fmt.Sprintf("divide it by a quantity in %s, such as 1 [%[1]s]", v.dim)
-	if inverse, _ := v.dim.Pow(-1); len(inverse.String()) < len(v.dim.String()) {
+	note := fmt.Sprintf("divide it by a reference, or by the unit that the formula assumes, such as 1 [%s]", v.unitText())
+	if inverse, _ := v.dim.Pow(-1); v.written == nil && len(inverse.String()) < len(v.dim.String()) {
 		note = fmt.Sprintf("it lacks a factor in %s; a number takes its unit in brackets, as in 1 [%[1]s]", inverse)
 	}
-	return c.fail(e.Span, fmt.Sprintf("%s must be dimensionless, but %s is %s", what, c.quote(e.Span), inUnit(v.dim)), note)
+	return c.fail(e.Span, fmt.Sprintf("%s must be dimensionless, but %s is %s", what, c.quote(e.Span), inUnit(v.dim)), note, c.misreadUnit(v.dim))
 }

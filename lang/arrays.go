@@ -78,8 +78,11 @@ func (c *checker) evalSubscript(e *syntax.Expr, in *scope) value {
 		return c.tableCell(e, v.table, in)
 	}
 	if v.kind == number {
-		return c.fail(e.Span, c.quote(e.Args[0].Span)+" is not an array, so it takes no index",
-			"a unit can follow only a number or a closing bracket, as in 2 [m] or (a + b) [m]")
+		if v = c.fail(e.Span, c.quote(e.Args[0].Span)+" is not an array, so it takes no index",
+			fmt.Sprintf("a unit can follow only a number or a closing bracket, as in (%s) [unit]", c.quote(e.Args[0].Span))); len(indices) == 1 {
+			c.silence(indices[0])
+		}
+		return v
 	}
 	for v = c.expect(arrayKind, e.Args[0], v); v.kind == arrayKind && len(indices) >= v.array.rank; {
 		rank := v.array.rank
@@ -87,7 +90,8 @@ func (c *checker) evalSubscript(e *syntax.Expr, in *scope) value {
 	}
 	if v.kind != bad && len(indices) > 0 {
 		whole := c.eval(e.Args[0], in)
-		return c.fail(e.Span, fmt.Sprintf("%s takes %s, not %d", c.quote(e.Args[0].Span), plural(whole.array.rank, "index", "indices"), len(e.Args)-1))
+		return c.fail(e.Span, fmt.Sprintf("%s takes %s, not %d", c.quote(e.Args[0].Span), plural(whole.array.rank, "index", "indices"), len(e.Args)-1),
+			"all the indices go in one pair of brackets, as in A[i, j]")
 	}
 	return v
 }
@@ -103,6 +107,8 @@ func (c *checker) index(e *syntax.Expr, v value, indices []*syntax.Expr, in *sco
 		switch declared := c.symbols[name] != nil; {
 		case named && !declared && index.Kind == syntax.Name && in.find(name) == nil:
 			member, ok = c.labels.add(name), true
+		case index.Kind == syntax.Name && !c.isKnown(name, in):
+			c.unknownName(index, in, fmt.Sprintf("an index needs a range, as in law NAME[%s in 1..n]: ... or sum(%[1]s in 1..n: ...)", name))
 		case !ok || !named && declared:
 			member, ok = c.elementOf(index, c.eval(index, in))
 		}

@@ -56,11 +56,19 @@ var builtins = map[string]builtin{
 	"min": {}, "max": {}, "sum": {}, "prod": {},
 }
 
-// otherNames says what to write for names that other languages and textbooks use.
-var otherNames = map[string]string{
+// otherFunctions says what to write for the functions of other languages and textbooks.
+var otherFunctions = map[string]string{
 	"ln": "log(x), which is the natural logarithm", "lg": "log10(x)", "log2": "log(x) / log(2)", "pow": "x^y", "power": "x^y",
 	"arcsin": "asin(x)", "arccos": "acos(x)", "arctan": "atan(x)", "arctan2": "atan2(y, x)", "fabs": "abs(x)",
 	"sign": "if(x < 0, -1, 1)", "mean": "sum(x) / n", "hypot": "sqrt(x^2 + y^2)", "where": "if(condition, a, b)",
+	"mod": "if(i == n, 1, i + 1) for an index that wraps round", "cbrt": "x^(1/3)", "cot": "1 / tan(x)", "sec": "1 / cos(x)",
+	"d": finiteDifference, "der": finiteDifference, "diff": finiteDifference,
+}
+
+const finiteDifference = "a derivative as a difference, such as (x' - x) / dt for a state x, or (T[i+1] - T[i]) / dx"
+
+// otherNames does the same for constants.
+var otherNames = map[string]string{
 	"e": "q_e for the elementary charge, or exp(x) for a power of e", "kB": "k_B", "kb": "k_B", "k": "k_B for Boltzmann's constant",
 	"R": "R_gas for the gas constant", "g": "g_0 for standard gravity", "G": "G_newton for the constant of gravitation",
 	"c": "c_0 for the speed of light", "h": "h_planck for Planck's constant", "hbar": "h_planck / (2 * pi)",

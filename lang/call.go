@@ -31,8 +31,10 @@ func (c *checker) callee(e *syntax.Expr, in *scope) (fn *piece, ok bool) {
 	}
 	if len(e.Args) != want {
 		note := ""
-		if name == "if" {
+		if name == "if" && fn == nil {
 			note = "the form is: if(a < b, value if so, value if not)"
+		} else if name == "log" && fn == nil {
+			note = "log is the natural logarithm; for another base, write log10(x) or log(x) / log(base)"
 		}
 		c.failHere(e.Span, fmt.Sprintf("%s takes %s, not %d", name, plural(want, "argument", "arguments"), len(e.Args)), note)
 	}
@@ -68,7 +70,11 @@ func (c *checker) apply(e *syntax.Expr, args []value) value {
 	case "sqrt":
 		return c.power(e, x, c.plain(0.5))
 	case "abs":
-		return value{kind: number, bare: x.bare, dim: x.dim, heat: x.heat &^ absolute, ref: c.g.Apply(program.Abs, x.ref)}
+		v := value{kind: number, bare: x.bare, percent: x.percent, dim: x.dim, doubts: x.doubts, ref: c.g.Apply(program.Abs, x.ref)}
+		if x.heat == difference || x.heat == gap {
+			v.heat = x.heat
+		}
+		return v
 	case "atan2":
 		if c.alike("the arguments of atan2 differ in dimension", args, e.Args).kind == bad {
 			return value{}

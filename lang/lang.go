@@ -67,6 +67,12 @@ type checker struct {
 	inverses map[inverseKey]inverse
 	needs    []need // by node
 
+	// tail is the sum, if any, that is being evaluated as a whole bound or guess, and the unit declared there.
+	tail struct {
+		sum  *syntax.Expr
+		unit *unit
+	}
+
 	errs         syntax.Errors
 	reported     map[syntax.Span]bool
 	missing      map[string]bool // the unknown names reported so far

@@ -63,6 +63,8 @@ func TestExpressions(t *testing.T) {
 		"sigma_SB * 15 * h_planck^3 * c_0^2 / (2 * pi^5 * k_B^4)": 1,
 		"sqrt(4 [m^2]) + 1 [m]":                                   3, "log10(1000 * u / 3)": 3, "atan2(1 [m], 100 [cm])": math.Pi / 4,
 		"min(u, 2, 5) + max(u, 2) + abs(-u)": 8, "if(u < 0, sqrt(-u), 7)": 7, "1 < u < 2": 0, "u ≥ 3 and not(u != 3) or u < 0": 1,
+		"1.2×10³ [°C]": 1473.15, "-1.5 * 10^2 [degC]": 123.15, "6 / 2 * 10^3": 3000, "u^2 × 10^2": 900, "(1 / 2) [rev]": math.Pi,
+		"sum(j in species where j in {H}: species.W[j])": 0.001,
 		"w[2]": 0.02, "total[3]": 0.06, "w[log10(100)]": 0.02, "max(w)": 0.03, "prod(i in 1..4: i)": 24, "sum(i in 1..0: w[i]) + k": 2000,
 		"sum(i in 1..3, j in 1..i where j != 2: j)": 6, "sum(i in {j in 1..9 where not(j in {2, 3})}: i)": 40,
 		`A[2, O2] + A[1, "CH2(S)"]`: 8, "sum(j in sp where j != H2: A[1, j])": 5,
@@ -93,6 +95,8 @@ func TestTails(t *testing.T) {
 		{"output x [mm] <= 7", upper, 7},
 		{"output x [mm] <= 2 [cm]", upper, 20},
 		{"output x [mm] <= L / 2", upper, 150},
+		{"output x [mm] <= L - 5", upper, 295},
+		{"output x [mm] >= 0 +− 0.5", sigma, 0.5},
 		{"output x [deg] <= 90", upper, 90},
 		{"output x [deg] <= pi / 2", upper, 90},
 		{"output x [degC] <= 373.15 [K]", upper, 100},
@@ -147,6 +151,20 @@ law ordered: Y'[H2] >= Y[H2]`)
 	}
 	if p.Name != "test" || p.Outputs[1].State != 1 || p.Inputs[2].Floor != 1e-3 || p.Params[1] != (program.Parameter{Name: "c_2", Unit: "mm", Value: 2}) {
 		t.Errorf("wrong details in %+v", p)
+	}
+}
+
+func TestAParamIsSetInTheUnitWritten(t *testing.T) {
+	p := check(t, "output x [1]\nparam a = 5×10³ [kJ/mol]\nparam b = 2 * 3 [km]\nparam c = 90 [deg] / 2\nparam d = -4 [degC]")
+	if got, want := fmt.Sprint(p.Params), "[{a kJ/mol 5000} {b km 6} {c deg 45} {d degC -4}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestASetLeavesOutLawsOverNoElements(t *testing.T) {
+	p := check(t, "output x[1..1] [1]\nlaw step[i in 2..1]: x[i] = x[i-1]\nlaw end: x[1] = 1\nset all = step, end\nset steps = step")
+	if got, want := fmt.Sprint(p.Sets), "[{all [end]}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

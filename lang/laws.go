@@ -32,8 +32,15 @@ func (c *checker) addLaws() (whole bool) {
 			sets = append(sets, st)
 		}
 	}
+	present := map[string]bool{}
+	for i := range c.Program.Laws {
+		present[c.Program.Laws[i].Name] = true
+	}
 	for _, st := range sets {
-		c.Program.Sets = append(c.Program.Sets, program.Set{Name: st.Targets[0].Text, Laws: c.members(st, declared)})
+		// A law over an empty range, as of 2..n with n = 1, is not in the program.
+		if laws := slices.DeleteFunc(c.members(st, declared), func(name string) bool { return !present[name] }); len(laws) > 0 {
+			c.Program.Sets = append(c.Program.Sets, program.Set{Name: st.Targets[0].Text, Laws: laws})
+		}
 	}
 	return whole && !c.stopped
 }
@@ -138,7 +145,7 @@ func (c *checker) conserved(law program.Law) program.Ref {
 
 // tolerance returns what follows "within", in SI, or None. A percent is a share of the side that has no outputs.
 func (c *checker) tolerance(e *syntax.Expr, in *scope, law program.Law, sides value) program.Ref {
-	v := c.number(e, in)
+	v := c.spread(e, c.number(e, in))
 	if v.kind == bad || !c.without(needsOutput, e.Span, v, "a tolerance", "write two laws, one with <= and one with >=") {
 		return program.None
 	}
@@ -149,6 +156,8 @@ func (c *checker) tolerance(e *syntax.Expr, in *scope, law program.Law, sides va
 	switch size, _ := c.g.Constant(c.differenceInSI(v)); {
 	case size < 0:
 		c.fail(e.Span, "a tolerance cannot be negative")
+	case v.doubts&mixesShare != 0:
+		c.fail(e.Span, c.quote(e.Span)+" mixes a share with an amount", "multiply the percent by what it is a share of")
 	case v.percent && (known == program.Zero || c.needsOf(known)&needsOutput != 0):
 		c.fail(e.Span, "a tolerance in percent is a share of the side with no outputs, and this law has no such side but 0",
 			fmt.Sprintf("give it as an amount, as in within 1e-6 [%s]", sides.dim))

@@ -124,6 +124,8 @@ func (c *checker) unknownName(e *syntax.Expr, in *scope, declare string) value {
 		note = fmt.Sprintf("%s is the name of a column; in a law, write %s'", name, state)
 	case c.symbols[stem] != nil && len(c.symbols[stem].pieces[0].target.Axes) > 0:
 		note = fmt.Sprintf("for an element of %s, write %[1]s[%s]", stem, index)
+	case strings.HasPrefix(name, "d") && c.symbols[name[1:]] != nil && c.symbols[name[1:]].keyword() == "state":
+		note = declare + "; or write " + finiteDifference
 	case otherNames[name] != "" && note == declare:
 		note = declare + "; or write " + otherNames[name]
 	}
@@ -139,7 +141,7 @@ func (c *checker) unknownFunction(w syntax.Word) {
 	all := "define it with fn, or use one of: " + strings.Join(known, ", ")
 	c.each(func(p *piece) { known = append(known, p.target.Text) }, "fn")
 	note := suggestion(w.Text, known, all)
-	if other := otherNames[w.Text]; strings.Contains(other, "x") && w.Text != "e" {
+	if other := otherFunctions[w.Text]; other != "" {
 		note = "write " + other
 	}
 	c.failHere(w.Span, "unknown function "+w.Text, note)

@@ -25,10 +25,16 @@ func (c *checker) admit(p *peers, what string, e *syntax.Expr, v value) {
 		p.all = value{}
 	case v.zero():
 	case p.first == nil:
-		p.first, p.model, p.all = e, v, value{kind: number, bare: v.bare, percent: v.percent, heat: v.heat, dim: v.dim}
+		p.first, p.model, p.all = e, v, value{kind: number, bare: v.bare, percent: v.percent, heat: v.heat, doubts: v.doubts, dim: v.dim}
 	case v.dim != p.all.dim:
 		p.all = c.mismatch(e.Span, what, p.first, e, p.model, v)
 	default:
+		if p.all.doubts |= v.doubts; v.bare != p.all.bare {
+			p.all.doubts |= mixesBare
+		}
+		if v.percent != p.all.percent {
+			p.all.doubts |= mixesShare
+		}
 		p.all.bare, p.all.percent = p.all.bare && v.bare, p.all.percent && v.percent
 		if v.heat != p.all.heat {
 			p.all.heat = 0

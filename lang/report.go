@@ -83,14 +83,21 @@ func (c *checker) mismatch(at syntax.Span, what string, first, second *syntax.Ex
 		second, a, b = first, b, a
 	}
 	if b.bare && (second.Kind == syntax.Number || second.Kind == syntax.Negate && second.Args[0].Kind == syntax.Number) {
-		return c.fail(at, message, fmt.Sprintf("give the number its unit, as in %s [%s]", c.quote(second.Span), a.dim))
+		text := a.dim.String()
+		if a.written != nil {
+			text = a.written.text
+		}
+		return c.fail(at, message, fmt.Sprintf("give the number its unit, as in %s [%s]", c.quote(second.Span), text))
 	}
-	return c.fail(at, message, missingFactor(c.quote(second.Span), a.dim.Div(b.dim)))
+	return c.fail(at, message, c.missingFactor(c.quote(second.Span), a.dim.Div(b.dim)))
 }
 
 // missingFactor says what an expression lacks, and names a built-in constant that would supply it.
-func missingFactor(text string, factor units.Dim) string {
+func (c *checker) missingFactor(text string, factor units.Dim) string {
 	note := fmt.Sprintf("%s lacks a factor in %s", text, factor)
+	if misread := c.misreadUnit(factor); misread != "" {
+		return note + "; " + misread
+	}
 	var fits []string
 	for _, k := range constants {
 		if u, _ := units.Parse(k.unit); u.Dim == factor {
@@ -103,6 +110,31 @@ func missingFactor(text string, factor units.Dim) string {
 		note += ", such as " + fits[0]
 	}
 	return note
+}
+
+// misreadUnit names a unit in the file whose likely other meaning would supply the factor, or is "".
+func (c *checker) misreadUnit(factor units.Dim) string {
+	const mostTried = 200
+	if len(c.units) > mostTried {
+		return ""
+	}
+	for _, text := range sortedKeys(c.units) {
+		for _, other := range units.Lookalikes(text) {
+			u, err := units.Parse(other)
+			if off := u.Dim.Div(c.units[text].Dim); err == nil && (off == factor || off.Mul(factor).Dimensionless()) {
+				return fmt.Sprintf("did you mean [%s] for [%s], which is %s?", other, text, inUnit(c.units[text].Dim))
+			}
+		}
+	}
+	return ""
+}
+
+// silence keeps the parts of e from raising errors of their own.
+func (c *checker) silence(e *syntax.Expr) {
+	c.reported[e.Span], c.reported[e.Word.Span] = true, true
+	for _, arg := range e.Args {
+		c.silence(arg)
+	}
 }
 
 // listOf joins the first few of count items.

@@ -133,7 +133,7 @@ func (c *checker) domain(e *syntax.Expr, in *scope) *set {
 		return c.listedSet(e, in)
 	}
 	if name := e.Word.Text; e.Kind == syntax.Name && !c.isKnown(name, in) {
-		c.unknownName(e, in, fmt.Sprintf("declare it, as in index %s = {a, b, c} or index %[1]s = 1..10", name))
+		c.unknownName(e, in, fmt.Sprintf("declare it, as in index %s = {a, b, c}, or give it a range here, as in [%[1]s in 1..n]", name))
 		return nil
 	}
 	switch v := c.eval(e, in); v.kind {
@@ -173,9 +173,14 @@ func (c *checker) listedSet(e *syntax.Expr, in *scope) *set {
 	s, whole := &set{}, c.spend(e.Span, len(e.Args))
 	for _, item := range e.Args {
 		member, ok := element(0), true
-		if named && item.Kind == syntax.Name && in.find(item.Word.Text) == nil {
+		switch {
+		case named && item.Kind == syntax.Name && in.find(item.Word.Text) == nil:
 			member = c.labels.add(item.Word.Text)
-		} else {
+		case named && item.Kind == syntax.Call && c.symbols[item.Word.Text] == nil:
+			c.failHere(item.Span, c.quote(item.Span)+" is not a plain name", fmt.Sprintf("quote it, as in %q", c.quote(item.Span)))
+			c.silence(item)
+			ok = false
+		default:
 			member, ok = c.elementOf(item, c.eval(item, in))
 		}
 		if ok && !s.add(member) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pclc/pclc/lang/syntax"
+	"github.com/pclc/pclc/lang/units"
 	"github.com/pclc/pclc/runtime/program"
 )
 
@@ -55,6 +56,36 @@ func (c *checker) declare() {
 			}
 		}
 	}
+	c.each(c.refuseLeadingUnit, "const", "param", "let")
+}
+
+// refuseLeadingUnit explains const m [kg] = 3, which would read as an array over kg.
+func (c *checker) refuseLeadingUnit(p *piece) {
+	if len(p.target.Axes) != 1 || p.target.Axes[0].Name.Text != "" {
+		return
+	}
+	e := p.target.Axes[0].Domain
+	text := c.quote(e.Span)
+	if _, err := units.Parse(text); err != nil || c.mayBeSet(e) {
+		return
+	}
+	note := fmt.Sprintf("put it after the number, as in %s %s = 3 [%s]", p.Keyword, p.target.Text, text)
+	if p.Keyword == "let" {
+		note = "leave it out: a let has the unit of its expression"
+	}
+	c.fail(e.Span, fmt.Sprintf("%s takes no unit before its =", article(p.Keyword)), note)
+	c.silence(e)
+	p.Broken, p.symbol.spoilt = true, true
+}
+
+// mayBeSet reports, without evaluating it, whether e could stand for a set.
+func (c *checker) mayBeSet(e *syntax.Expr) bool {
+	if s := c.symbols[e.Word.Text]; e.Kind == syntax.Name && s != nil {
+		first := s.pieces[0]
+		return first.Broken || first.namesElements() || len(first.target.Axes) > 0 ||
+			first.Value != nil && first.Value.Kind != syntax.Number && first.Value.Kind != syntax.Quantity
+	}
+	return e.Kind != syntax.Name && e.Kind != syntax.Product && e.Kind != syntax.Power && (e.Kind != syntax.Number || e.Number != 1)
 }
 
 func (c *checker) enter(p *piece) {
@@ -174,6 +205,7 @@ func (c *checker) cellValue(x *cell, at syntax.Span) value {
 		calls := c.calls
 		x.state, c.calls = underway, nil
 		x.value = c.definition(x)
+		x.value.doubts &^= mixesBare // outside a tail, a plain number is in SI
 		x.state, c.calls = done, calls
 		c.labels.lost = c.labels.lost || x.value.kind == bad && x.piece.namesElements()
 	case done:

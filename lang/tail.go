@@ -75,15 +75,48 @@ func (c *checker) addTails(p *piece) {
 
 // tailValue evaluates e for one element, and checks that it suits the variable's unit.
 func (c *checker) tailValue(e *syntax.Expr, x *cell, what string, barred need, note string) value {
-	v, p := c.expect(number, e, c.valueAt(e, x)), x.piece
+	p := x.piece
+	c.tail.sum, c.tail.unit = ungrouped(e), p.unit
+	v := c.expect(number, e, c.valueAt(e, x))
 	switch {
 	case v.kind == bad || !c.without(barred, e.Span, v, "a "+what, note):
 		return value{}
+	case what == "sigma" && v.doubts&mixesShare != 0:
+		return c.fail(e.Span, c.quote(e.Span)+" mixes a share of the prediction with an amount", "write them as the terms of a sum, as in +- 2% + 0.1")
 	case !v.bare && v.dim != p.unit.Dim && (!v.percent || what != "sigma"):
-		return c.fail(e.Span, fmt.Sprintf("%s is %s, but its %s %s is %s", p.target.Text, inUnit(p.unit.Dim), what, c.quote(e.Span), inUnit(v.dim)),
-			missingFactor(c.quote(e.Span), p.unit.Dim.Div(v.dim)))
+		note := c.missingFactor(c.quote(e.Span), p.unit.Dim.Div(v.dim))
+		if what == "sigma" && v.scaledNumber() {
+			note = "for a share of the prediction, write a number and % with no brackets, as in +- 2%"
+		}
+		return c.fail(e.Span, fmt.Sprintf("%s is %s, but its %s %s is %s", p.target.Text, inUnit(p.unit.Dim), what, c.quote(e.Span), inUnit(v.dim)), note)
+	case v.doubts&mixesBare != 0 && p.unit.scaledNumber():
+		return c.fail(e.Span, fmt.Sprintf("it is unclear whether the plain number in %s is in %s", c.quote(e.Span), p.unit.text),
+			fmt.Sprintf("write [%s] after it if so, and [1] if not", p.unit.text))
+	case what == "sigma":
+		return c.spread(e, v)
+	case p.unit.Offset != 0 && !c.suitsAbsolute(e.Span, e, v, p.target.Text):
+		return value{}
 	}
 	return v
+}
+
+func ungrouped(e *syntax.Expr) *syntax.Expr {
+	for e.Kind == syntax.Group {
+		e = e.Args[0]
+	}
+	return e
+}
+
+// adoptUnit gives the declared unit to the plain terms of a tail's sum, as in
+// <= L - 5. In degC such a term could be a temperature or a difference.
+func (c *checker) adoptUnit(terms []value) {
+	if u := c.tail.unit; !u.Dim.Dimensionless() && u.Offset == 0 && slices.ContainsFunc(terms, func(v value) bool { return v.dim == u.Dim }) {
+		for i, term := range terms {
+			if term.bare {
+				terms[i] = c.measured(term.ref, u)
+			}
+		}
+	}
 }
 
 // declaredValue is tailValue in the variable's unit, or None.
@@ -129,9 +162,7 @@ func (c *checker) addBounds(v *program.Variable, lower, upper *syntax.Expr, x *c
 
 // sigma adds up the terms of an expected error, of which those in percent are shares of the prediction.
 func (c *checker) sigma(e *syntax.Expr, x *cell, prediction program.Ref, log bool) program.Ref {
-	for e.Kind == syntax.Group {
-		e = e.Args[0]
-	}
+	e = ungrouped(e)
 	terms := []*syntax.Expr{e}
 	if e.Kind == syntax.Sum && !slices.ContainsFunc(e.Args, func(t *syntax.Expr) bool { return t.Inverse }) {
 		terms = e.Args

@@ -33,6 +33,7 @@ type value struct {
 	// primed says that an array's elements are to be primed.
 	primed bool
 	heat   heat
+	doubts doubts
 	// ref is a number in SI, or a truth.
 	ref program.Ref
 	dim units.Dim
@@ -46,12 +47,16 @@ type value struct {
 	table   *table
 }
 
-// heat tells temperatures on a scale with an offset, such as degC, from differences of them.
-type heat uint8
+// doubts are the things in a number that are sound in a law, but would be misread in a tail or tolerance.
+type doubts uint8
 
 const (
-	absolute heat = iota + 1
-	difference
+	// holdsOffset says that a constant in degC or degF went in as an absolute temperature.
+	holdsOffset doubts = 1 << iota
+	// mixesBare says that a plain number stands beside one with a unit, as in 90 - angle.
+	mixesBare
+	// mixesShare says that a percent stands beside something else, as in max(2%, 0.1).
+	mixesShare
 )
 
 // unit is a unit with its text.
@@ -62,6 +67,19 @@ type unit struct {
 
 // zero reports whether v is a bare 0, which fits any dimension.
 func (v value) zero() bool { return v.bare && v.ref == program.Zero }
+
+// scaledNumber reports whether v is written in a unit such as deg or %, where no dimension check can catch a slip.
+func (v value) scaledNumber() bool { return v.written != nil && v.written.scaledNumber() }
+
+func (u *unit) scaledNumber() bool { return u.Dim.Dimensionless() && u.Scale != 1 }
+
+// unitText returns the unit to suggest for a number that goes with v: its own, unless that has an offset.
+func (v value) unitText() string {
+	if v.written == nil || v.written.Offset != 0 {
+		return v.dim.String()
+	}
+	return v.written.text
+}
 
 func (c *checker) plain(x float64) value { return value{kind: number, bare: true, ref: c.g.Const(x)} }
 
@@ -103,6 +121,9 @@ func (c *checker) measured(raw program.Ref, u *unit) value {
 	if u.Offset != 0 {
 		v.heat = absolute
 	}
+	if c.fixedCelsius(v) {
+		v.doubts = holdsOffset
+	}
 	return v
 }
 
@@ -134,97 +155,4 @@ func (c *checker) finite(e *syntax.Expr, v value) value {
 		return c.fail(e.Span, c.quote(e.Span)+" is infinite, or too large to compute with")
 	}
 	return v
-}
-
-// need is the set of the kinds of leaf that an expression uses.
-type need uint8
-
-const (
-	needsParam need = 1 << iota
-	needsInput
-	needsOutput // predicted or unknown
-	needsUnknown
-	needsNext
-)
-
-func (c *checker) needsOf(r program.Ref) need {
-	for i := len(c.needs); i <= int(r); i++ {
-		var all need
-		switch n := c.g.Nodes[i]; n.Op {
-		case program.Param:
-			all = needsParam
-		case program.Input:
-			all = needsInput
-		case program.Output:
-			if all = needsOutput; c.Program.Outputs[n.A].Unknown {
-				all |= needsUnknown
-			} else if c.Program.Outputs[n.A].State >= 0 {
-				all |= needsNext
-			}
-		case program.Const:
-		default:
-			all = c.needs[n.A] | c.needs[n.B] | c.needs[n.C]
-		}
-		c.needs = append(c.needs, all)
-	}
-	return c.needs[r]
-}
-
-// culprit names a leaf through which r has one of the needs, as in "the input P".
-func (c *checker) culprit(r program.Ref, needs need) string {
-	for {
-		switch n := c.g.Nodes[r]; {
-		case n.Op == program.Param:
-			return "the param " + c.Program.Params[n.A].Name
-		case n.Op == program.Input:
-			return "the input " + c.Program.Inputs[n.A].Name
-		case n.Op == program.Output && c.Program.Outputs[n.A].Unknown:
-			return "the unknown " + c.Program.Outputs[n.A].Name
-		case n.Op == program.Output:
-			return "the output " + c.Program.Outputs[n.A].Name
-		case c.needsOf(n.A)&needs != 0:
-			r = n.A
-		case c.needsOf(n.B)&needs != 0:
-			r = n.B
-		default:
-			r = n.C
-		}
-	}
-}
-
-const needsAny = needsParam | needsInput | needsOutput
-
-// without reports whether v is free of the needs. If not, it says that what cannot depend on them.
-func (c *checker) without(needs need, at syntax.Span, v value, what, note string) bool {
-	if c.needsOf(v.ref)&needs == 0 {
-		return true
-	}
-	if !c.muted(at) {
-		c.fail(at, fmt.Sprintf("%s cannot depend on %s", what, c.culprit(v.ref, needs)), note)
-	}
-	return false
-}
-
-// primed returns r with every state replaced by its next value.
-func (c *checker) primed(r program.Ref) program.Ref {
-	if c.needsOf(r)&needsInput == 0 {
-		return r
-	}
-	n := c.g.Nodes[r]
-	if n.Op == program.Input {
-		if next, ok := c.next[r]; ok {
-			return next
-		}
-		return r
-	}
-	p, ok := c.primes[r]
-	if !ok {
-		refs, count := n.Operands()
-		for i := range count {
-			refs[i] = c.primed(refs[i])
-		}
-		p = c.g.Apply(n.Op, refs[:count]...)
-		c.primes[r] = p
-	}
-	return p
 }

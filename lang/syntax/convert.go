@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
 )
@@ -144,7 +145,35 @@ func (s *scanner) sum(t *sum) *Expr {
 }
 
 func (s *scanner) product(t *product) *Expr {
-	return chain(Product, s.factor, t.First, t.Operators, t.Rest)
+	e := chain(Product, s.factor, t.First, t.Operators, t.Rest)
+	if len(t.Rest) == 0 {
+		return e
+	}
+	factors := e.Args[:1]
+	for _, f := range e.Args[1:] {
+		switch before := factors[len(factors)-1]; {
+		case f.Inverse || !isNumeral(before) || !isPowerOfTen(f):
+			factors = append(factors, f)
+		case before.Inverse && !strings.Contains(s.Text[before.End:f.Start], "*"):
+			s.fail(before.To(f.Span), "it is unclear whether this power of ten divides or multiplies", "write the number as in 1.38e-23, or use brackets")
+		case f.Kind == Quantity && !before.Inverse: // the unit of 1.2 * 10^3 [degC] is the whole number's
+			f.Start, f.Args[0] = before.Start, node(Product, before, f.Args[0])
+			factors[len(factors)-1] = f
+		default:
+			factors = append(factors, f)
+		}
+	}
+	return join(Product, factors)
+}
+
+func isNumeral(e *Expr) bool { return e.Kind == Number || e.Kind == Negate && e.Args[0].Kind == Number }
+
+// isPowerOfTen allows a unit after it.
+func isPowerOfTen(e *Expr) bool {
+	if e.Kind == Quantity {
+		e = e.Args[0]
+	}
+	return e.Kind == Power && e.Args[0].Kind == Number && e.Args[0].Number == 10 && isNumeral(e.Args[1])
 }
 
 func chain[T any](kind Kind, convert func(T) *Expr, first T, operators []string, rest []T) *Expr {
@@ -238,7 +267,11 @@ func (s *scanner) suffix(operand *Expr, t *suffix) *Expr {
 			e.Kind, e.Args[0] = Prime, s.suffix(operand.Args[0], t)
 			break
 		}
-		if operand.Kind != Name {
+		if operand.Kind == Number && strings.HasSuffix(s.Text[:operand.Start], "^") && slices.ContainsFunc(functions, func(name string) bool {
+			return strings.HasSuffix(s.Text[:operand.Start-1], name)
+		}) {
+			s.fail(spanOf(first), "a function's power goes after its brackets", "write it as in sin(x)^2")
+		} else if operand.Kind != Name {
 			s.fail(spanOf(first), "an operator is missing before (", "for a product, write * before the bracket")
 		}
 		e.Kind, e.Word, e.Args = Call, operand.Word, each(t.Arguments, s.clause)

@@ -71,7 +71,7 @@ func (s *scanner) unexpected(at int) {
 		return
 	}
 	p.t = s.tokens[at]
-	for _, explain := range []func() (string, string){p.inDeclaration, p.inLaw, p.punctuation, p.inExpression} {
+	for _, explain := range []func() (string, string){p.inName, p.inDeclaration, p.inLaw, p.punctuation, p.inExpression} {
 		if message, note := explain(); message+note != "" {
 			s.fail(spanOf(p.t), cmp.Or(message, fmt.Sprintf("unexpected %q", p.text(p.t))), note)
 			return
@@ -117,6 +117,19 @@ func (p stop) enclosing() lexer.Token {
 		}
 	}
 	return lexer.Token{}
+}
+
+func (p stop) inName() (message, note string) {
+	switch {
+	case (p.keyword == "law" && slices.ContainsFunc(p.tokens, func(t lexer.Token) bool { return t.Value == ":" }) || p.keyword == "system" || p.keyword == "set") &&
+		(p.number == 1 && p.t.Value != ":" && p.t.Value != "=" || p.number == 2 && (p.t.Type == nameToken || p.t.Value == "-")):
+		return "this is not a name", "a name starts with a letter, and has no spaces, hyphens or quotes, as in mass_balance"
+	case p.keyword == "let" && p.number == 2 && p.t.Value == "(":
+		return "a let takes no arguments", "write a function, as in " + forms["fn"]
+	case p.keyword == "index" && (p.t.Value == "," || p.t.Value == "}") && (p.before.Value == "+" || p.before.Value == "-"):
+		return "this is not a plain name", `quote it, as in "OH-"`
+	}
+	return "", ""
 }
 
 func (p stop) inDeclaration() (message, note string) {
@@ -184,6 +197,12 @@ func (p stop) inExpression() (message, note string) {
 	case p.before.Type == symbolToken && !endsOperand(p.before):
 		return fmt.Sprintf("expected a value after %q, not %q", earlier, text), ""
 	case !endsOperand(p.before) || p.t.Type > reducerToken || p.t.Type == unitToken:
+	case p.before.Value == "%" && p.enclosing().Type == nameToken:
+		return "% means percent, not a remainder", "for an index that wraps round, write if(i == n, 1, i + 1)"
+	case p.t.Value == "if" || p.before.Value == "if":
+		return "this is not how a choice is written", "the form is: if(a < b, value if so, value if not)"
+	case p.t.Value == "for" || p.before.Value == "for":
+		return "this is not how a law is repeated", "the form is: law NAME[i in 1..n]: LEFT = RIGHT"
 	case p.before.Type == numberToken && p.t.Type == nameToken && p.unitHere() != "":
 		return missing, fmt.Sprintf("write %s [%s] for a unit, or %[1]s * %[3]s for a product", earlier, p.unitHere(), text)
 	case slices.Contains(functions, p.before.Value):

@@ -110,10 +110,8 @@ func (s *scanner) token(rest string) {
 	case r == '[' && s.unit(rest):
 	case r > 0x7f && superscripts[r] != 0:
 		s.superscript(rest)
-	case s.inDeclaration() && strings.HasPrefix(rest, "+-"):
-		s.symbol("+-", 2)
-	case s.inDeclaration() && strings.HasPrefix(rest, "+/-"):
-		s.symbol("+-", 3)
+	case s.inDeclaration() && plusMinus(rest) > 0:
+		s.symbol("+-", plusMinus(rest))
 	default:
 		if symbol, length := leadingSymbol(rest); symbol != "" {
 			s.symbol(symbol, length)
@@ -124,6 +122,17 @@ func (s *scanner) token(rest string) {
 		}
 		s.at += size
 	}
+}
+
+// plusMinus returns the length of the +- or +/- that starts text, with any kind of minus sign; or 0.
+func plusMinus(text string) int {
+	rest, ok := strings.CutPrefix(text, "+")
+	if rest = strings.TrimPrefix(rest, "/"); ok && rest != "" {
+		if symbol, length := leadingSymbol(rest); symbol == "-" {
+			return len(text) - len(rest) + length
+		}
+	}
+	return 0
 }
 
 func leadingSymbol(text string) (symbol string, length int) {

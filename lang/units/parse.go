@@ -3,6 +3,7 @@ package units
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -108,7 +109,11 @@ func (p *parser) raise(m measure, n float64) measure {
 
 func (p *parser) exponent() float64 {
 	if !p.take("(") {
-		return p.number()
+		n := p.number()
+		if rest, ok := strings.CutPrefix(p.rest, "/"); ok && rest != "" && unicode.IsDigit(rune(rest[0])) {
+			p.fail("a fraction in an exponent needs brackets, as in m^(1/3)")
+		}
+		return n
 	}
 	n := p.number()
 	if p.take("/") {
@@ -123,6 +128,8 @@ func (p *parser) close() {
 		p.fail("a ) is missing")
 	}
 }
+
+var spacedScale = regexp.MustCompile(`^ +([CFKR])\b`)
 
 func (p *parser) atom() measure {
 	if p.take("(") {
@@ -140,16 +147,13 @@ func (p *parser) atom() measure {
 		p.fail("expected a symbol such as m or kg at %s", p.place())
 		return measure{}
 	}
-	if rest, ok := strings.CutPrefix(after, " "); ok && (symbol == "deg" || symbol == "°") && (rest == "C" || rest == "F") {
-		symbol, after = "deg"+rest, "" // nobody means degrees times coulombs
+	if scale := spacedScale.FindStringSubmatch(after); scale != nil && (symbol == "deg" || symbol == "°") {
+		symbol, after = "deg"+scale[1], after[len(scale[0]):] // nobody means degrees times coulombs
 	}
 	p.rest = after
 	m, ok := lookup(symbol)
 	if !ok {
-		p.rest, p.err = "", fmt.Errorf("unknown unit %q", symbol)
-		if meant := suggest(symbol); meant != "" {
-			p.err = fmt.Errorf("%w; did you mean %s?", p.err, meant)
-		}
+		p.rest, p.err = "", unknown(symbol)
 	}
 	return m
 }

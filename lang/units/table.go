@@ -1,12 +1,8 @@
 package units
 
 import (
-	"maps"
 	"math"
-	"slices"
 	"strings"
-
-	"github.com/pclc/pclc/lang/spell"
 )
 
 // measure is a unit while it is being put together. Powers of ten are kept
@@ -25,10 +21,13 @@ func metric(factor, decade float64, d Dim) measure {
 func plain(factor float64, d Dim) measure { return measure{dim: d, factor: factor} }
 
 const (
-	pound      = 0.45359237
-	poundForce = pound * 9.80665
-	inch       = 0.0254
-	day        = 86400
+	pound        = 0.45359237
+	poundForce   = pound * 9.80665
+	inch         = 0.0254
+	day          = 86400
+	mile         = 63360 * inch
+	gallon       = 231 * inch * inch * inch
+	astronomical = 149597870700
 )
 
 var (
@@ -56,12 +55,16 @@ var table = map[string]measure{
 	"eV": metric(1.602176634e-19, 0, energy), "cal": metric(4.184, 0, energy), "Wh": metric(3600, 0, energy),
 	"VA": metric(1, 0, power), "var": metric(1, 0, power), "Ah": metric(3600, 0, dim(0, 0, 1, 1)),
 	"Da": metric(1.66053906892e-27, 0, mass), "yr": metric(365.25*day, 0, duration),
+	"pc": metric(648000/math.Pi*astronomical, 0, length), "St": metric(1, -4, dim(0, 2, -1)),
 	"G": plain(1e-4, dim(1, 0, -2, -1)),
 
 	"atm": plain(101325, pressure), "mmHg": plain(133.322387415, pressure), "psi": plain(poundForce/(inch*inch), pressure),
 	"Td": plain(1e-21, dim(1, 4, -3, -1)), "erg": plain(1e-7, energy), "dyn": plain(1e-5, force),
-	"cP": plain(1e-3, dim(1, -1, -1)), "angstrom": plain(1e-10, length), "au": plain(149597870700, length),
+	"cP": plain(1e-3, dim(1, -1, -1)), "angstrom": plain(1e-10, length), "au": plain(astronomical, length),
 	"in": plain(inch, length), "ft": plain(12*inch, length), "lb": plain(pound, mass), "lbf": plain(poundForce, force),
+	"mi": plain(mile, length), "mph": plain(mile/3600, dim(0, 1, -1)), "ksi": plain(1000*poundForce/(inch*inch), pressure),
+	"gal": plain(gallon, dim(0, 3)), "gpm": plain(gallon/60, dim(0, 3, -1)), "hp": plain(550*12*inch*poundForce, power),
+	"Btu": plain(1055.05585262, energy), "degR": plain(5.0/9, Temperature), "barn": plain(1e-28, dim(0, 2)),
 	"min": plain(60, duration), "h": plain(3600, duration), "day": plain(day, duration),
 	"deg": plain(math.Pi/180, Dim{}), "rev": plain(2*math.Pi, Dim{}), "rpm": plain(2*math.Pi/60, frequency),
 	"%": plain(1e-2, Dim{}), "ppm": plain(1e-6, Dim{}), "ppb": plain(1e-9, Dim{}), "pu": plain(1, Dim{}),
@@ -74,7 +77,7 @@ var table = map[string]measure{
 var variants = map[string]string{
 	"l": "L", "torr": "Torr", "Ohm": "ohm", "\u03a9": "ohm", "\u2126": "ohm", "VAr": "var", "VAR": "var", "Var": "var",
 	"°C": "degC", "℃": "degC", "°F": "degF", "℉": "degF", "°": "deg", "\u00c5": "angstrom", "\u212b": "angstrom",
-	"sec": "s", "hr": "h", "d": "day", "amu": "Da",
+	"sec": "s", "hr": "h", "d": "day", "amu": "Da", "degK": "K", "°K": "K", "°R": "degR", "psia": "psi", "lbm": "lb", "BTU": "Btu", "AU": "au",
 }
 
 var prefixes = []struct {
@@ -84,15 +87,6 @@ var prefixes = []struct {
 	{"k", 3}, {"m", -3}, {"c", -2}, {"M", 6}, {"u", -6}, {"\u00b5", -6}, {"\u03bc", -6}, {"n", -9}, {"G", 9},
 	{"h", 2}, {"da", 1}, {"d", -1}, {"p", -12}, {"f", -15}, {"a", -18}, {"z", -21}, {"y", -24}, {"r", -27}, {"q", -30},
 	{"T", 12}, {"P", 15}, {"E", 18}, {"Z", 21}, {"Y", 24}, {"R", 27}, {"Q", 30},
-}
-
-// spelledOut maps words that people write in place of a unit to the text to suggest.
-var spelledOut = map[string]string{
-	"metre": "m", "meter": "m", "second": "s", "gram": "g", "kilogram": "kg", "kelvin": "K", "ampere": "A", "amp": "A",
-	"mole": "mol", "newton": "N", "pascal": "Pa", "joule": "J", "watt": "W", "volt": "V", "coulomb": "C", "hertz": "Hz",
-	"litre": "L", "liter": "L", "minute": "min", "hour": "h", "year": "yr", "celsius": "degC", "fahrenheit": "degF",
-	"degree": "deg", "radian": "rad", "percent": "%", "tesla": "T", "townsend": "Td", "inch": "in", "tonne": "t",
-	"dimensionless": "1", "none": "1", "Nm": "N*m", "Ns": "N*s", "Js": "J*s", "Pas": "Pa*s", "mps": "m/s",
 }
 
 func named(symbol string) (measure, bool) {
@@ -117,25 +111,4 @@ func lookup(symbol string) (measure, bool) {
 		}
 	}
 	return measure{}, false
-}
-
-// suggest returns the unit text most likely meant by an unknown symbol, or "".
-func suggest(symbol string) string {
-	if text, ok := spelledOut[symbol]; ok {
-		return text
-	}
-	symbols := slices.Sorted(maps.Keys(table))
-	known := append(slices.Sorted(maps.Keys(spelledOut)), symbols...)
-	for _, p := range prefixes[:4] {
-		for _, s := range symbols {
-			if table[s].prefixable {
-				known = append(known, p.symbol+s)
-			}
-		}
-	}
-	nearest, _ := spell.Nearest(symbol, known)
-	if text, ok := spelledOut[nearest]; ok {
-		return text
-	}
-	return nearest
 }

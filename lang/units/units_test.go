@@ -34,6 +34,8 @@ func TestValuesInSI(t *testing.T) {
 		{"keV", 3.204353268e-16, "J"}, {"Td", 2e-21, "V*m^2"}, {"rpm", math.Pi / 15, "1/s"}, {"kWh", 7.2e6, "J"},
 		{"degC", 275.15, "K"}, {"°C", 275.15, "K"}, {"deg C", 275.15, "K"}, {"degF", 256.48333333333335, "K"},
 		{"degC/s", 2, "K/s"}, {"kJ/(kg*degC)", 2000, "J/(kg*K)"}, {"MVAr", 2e6, "W"},
+		{"deg K", 2, "K"}, {"W/(m deg C)", 2, "W/(m*K)"}, {"degR", 10.0 / 9, "K"}, {"hp", 1491.3997431645404, "W"}, {"Btu/h", 0.5861421403444444, "W"},
+		{"gpm", 1.261803928e-4, "m^3/s"}, {"mph", 0.89408, "m/s"}, {"ksi", 13789514.586336723, "Pa"}, {"cSt", 2e-6, "m^2/s"}, {"kpc", 6.171355162982734e19, "m"},
 		{"m^(1/3)", 2, "m^(1/3)"}, {"K^-0.63", 2, "K^-0.63"}, {"(cm/s)^2", 2e-4, "J/kg"}, {"m^{-3}", 2, "m^-3"},
 	} {
 		u := parse(t, c.text)
@@ -46,6 +48,7 @@ func TestValuesInSI(t *testing.T) {
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"metr": `unknown unit "metr"; did you mean m?`, "Kg": "did you mean kg?", "kpa": "did you mean kPa?", "Nm": "N*m",
+		"Mpa": "mPa or MPa", "barg": "add 1 [atm]", "s/m^1/3": "needs brackets", "gph": "a multiple of a known one",
 		"J/kg K": "use brackets", "m^": "expected a number", "(m": "a ) is missing", "m)": "unexpected", "m/": "expected a symbol",
 		"m^1e9": "too large", "0": "too small", "m^(1/0)": "exponent", strings.Repeat("(", 999): "at most",
 	} {
