@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/pclc/pclc/compiler"
@@ -20,8 +21,13 @@ func (b *bench) plasma() {
 		return t
 	}
 	rows, width := p.joined()
+	library := filepath.Join(b.scratch, "libpclc.so")
+	run("go", "build", "-buildmode=c-shared", "-o", library, "./cmd/libpclc")
 	fromPython := func(name, function string) timing {
-		settings := job{"pclc": b.pclc, "law": b.save("plasma.lawc", p.prog.Encode()), "system": p.prog.Name, "inputs": len(p.prog.Inputs), "sizes": sizes}
+		settings := job{
+			"pclc": b.pclc, "library": library, "law": b.save("plasma.lawc", p.prog.Encode()),
+			"system": p.prog.Name, "inputs": len(p.prog.Inputs), "sizes": sizes,
+		}
 		return b.python(name, "ours."+function, 1, settings, rows, width)
 	}
 	ours, wrapped := inGo("pclc, Go", kernel.Auto), b.timePeer(p, "The same, called from Python", "casadi_unrolled", sizes...)
@@ -30,7 +36,7 @@ func (b *bench) plasma() {
 	heading("Plasma: time per row, one core", "Way", "1 row", "1,000 rows", "1,000,000 rows", "Speed over CasADi unrolled", "Same answers")
 	for _, t := range []timing{
 		ours, inGo("pclc, Go, AVX2 only", kernel.AVX2), inGo("pclc, Go, portable", kernel.Portable),
-		fromPython("pclc, generated C", "generated_c"), best, wrapped,
+		fromPython("pclc, Python", "package"), fromPython("pclc, generated C", "generated_c"), best, wrapped,
 		b.timePeer(p, "JAX, jit and vmap", "jax_vmap", sizes...),
 		b.timePeer(p, "CasADi SQP as C", "casadi_sqp", sizes[:2]...),
 		b.timePeer(p.resized(min(p.rows(), 200)), "IPOPT, built once", "ipopt", sizes[:2]...),

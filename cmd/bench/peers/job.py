@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 # A solver takes rows and returns their answers.
-Solver = Callable[[Array], Any]
+Solver = Callable[[Any], Any]
 
 
 class Job:

@@ -30,7 +30,7 @@ def torch_step(job: Job) -> None:
 
     def step() -> None:
         adam.zero_grad()
-        torch.nn.functional.mse_loss(model(x), y).backward()
+        torch.autograd.backward(torch.nn.functional.mse_loss(model(x), y))
         adam.step()
 
     job.report([fastest(step)], [])
@@ -65,13 +65,23 @@ def sklearn_gp(job: Job) -> None:
 def export(job: Job) -> None:
     """Fits a model of each kind to the rows, and writes them as ONNX files."""
     from skl2onnx import to_onnx
-    from sklearn import ensemble, linear_model, multioutput, neural_network, pipeline, preprocessing, svm
+    from sklearn import (
+        ensemble,
+        linear_model,
+        multioutput,
+        neural_network,
+        pipeline,
+        preprocessing,
+        svm,
+    )
 
     rows = job.rows()
     rows = single((rows - rows.mean(0)) / rows.std(0))
     x, y = rows[:, : job["inputs"]], rows[:, job["inputs"] :]
     for name, model in {
-        "network, 3-256-256-17": neural_network.MLPRegressor(hidden_layer_sizes=(256, 256), max_iter=5, random_state=0),
+        "network, 3-256-256-17": neural_network.MLPRegressor(
+            hidden_layer_sizes=(256, 256), max_iter=5, random_state=0
+        ),
         "ridge": linear_model.Ridge(),
         "SVR": multioutput.MultiOutputRegressor(svm.SVR()),
         "forest of 100": ensemble.RandomForestRegressor(max_depth=10, random_state=0),

@@ -12,7 +12,9 @@ def main() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(cores)])
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = cores
     module, function = name.split(".")
-    getattr(importlib.import_module(module), function)(importlib.import_module("job").Job(Path(folder)))
+    getattr(importlib.import_module(module), function)(
+        importlib.import_module("job").Job(Path(folder))
+    )
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ CASADI_NAMES |= {"and": "logic_and", "or": "logic_or", "not": "logic_not"}
 
 
 class Problem:
-    """Laws as functions of z, each output's move in sigmas, which is the best scaling for a solver."""
+    """Laws as functions of z, each output's move in sigmas: the best scaling for a solver."""
 
     def __init__(self, job: Job, library: Any) -> None:
         self.library = library
@@ -48,15 +48,23 @@ class Problem:
         predicted = [row[self.inputs + i] for i in range(len(self.outputs))]
         values, frame = self.evaluate(row, predicted), []
         for out, start in zip(self.outputs, predicted, strict=True):
-            guess, sigma, lower, upper = (values[out[k]] if out[k] >= 0 else None for k in ("guess", "sigma", "lower", "upper"))
+            guess, sigma, lower, upper = (
+                values[out[k]] if out[k] >= 0 else None
+                for k in ("guess", "sigma", "lower", "upper")
+            )
             if guess is not None:
-                start, sigma = guess, 0.05 * (1 if out["log"] else self.library.fmax(self.library.fabs(guess), 1))
+                start, sigma = (
+                    guess,
+                    0.05 * (1 if out["log"] else self.library.fmax(self.library.fabs(guess), 1)),
+                )
             frame.append((start, sigma, lower, upper))
         return frame
 
     def point(self, row: Any, z: Any) -> list[Any]:
         return [
-            start * self.library.exp(sigma * z[i]) if self.outputs[i]["log"] else start + sigma * z[i]
+            start * self.library.exp(sigma * z[i])
+            if self.outputs[i]["log"]
+            else start + sigma * z[i]
             for i, (start, sigma, _, _) in enumerate(self.frame(row))
         ]
 
@@ -68,11 +76,16 @@ class Problem:
         """The bounds on z and on the residuals, under CasADi's names."""
         limits: dict[str, list[Any]] = {"lbx": [], "ubx": [], "lbg": [], "ubg": []}
         for out, (start, sigma, lower, upper) in zip(self.outputs, self.frame(row), strict=True):
-            for name, bound, absent in (("lbx", lower, -float("inf")), ("ubx", upper, float("inf"))):
+            for name, bound, absent in (
+                ("lbx", lower, -float("inf")),
+                ("ubx", upper, float("inf")),
+            ):
                 if bound is None or (out["log"] and isinstance(bound, float) and bound <= 0):
                     limits[name].append(absent)
                 else:
-                    limits[name].append((self.library.log(bound / start) if out["log"] else bound - start) / sigma)
+                    limits[name].append(
+                        (self.library.log(bound / start) if out["log"] else bound - start) / sigma
+                    )
         values = self.evaluate(row, [0.0 * row[0]] * len(self.outputs))
         for law in self.laws:
             within = values[law["within"]] * law["scale"]

@@ -1,6 +1,7 @@
 """Other ways to project: CasADi, IPOPT and JAX."""
 
 import ctypes
+import os
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,12 @@ STEPS = 5
 
 LOOP = """
 void each_row(const double *rows, double *answers, long n) {{
-  static const double *arg[{args}]; static double *res[{results}], w[{reals}]; static casadi_int iw[{integers}];
-  for (; n > 0; n--, rows += {width}, answers += {outputs}) {{ *arg = rows; *res = answers; f(arg, res, iw, w, 0); }}
+  static const double *arg[{args}]; static double *res[{results}], w[{reals}];
+  static casadi_int iw[{integers}];
+  for (; n > 0; n--, rows += {width}, answers += {outputs}) {{
+    *arg = rows; *res = answers;
+    f(arg, res, iw, w, 0);
+  }}
 }}
 """
 
@@ -27,7 +32,12 @@ def as_c(folder: Path, row: Any, result: Any) -> Solver:
     name = f"f{len(list(folder.glob('*.so')))}"
     generator = ca.CodeGenerator(name + ".c")
     generator.add(f)
-    sizes = {"args": f.sz_arg(), "results": f.sz_res(), "reals": f.sz_w() + 1, "integers": f.sz_iw() + 1}
+    sizes = {
+        "args": f.sz_arg(),
+        "results": f.sz_res(),
+        "reals": f.sz_w() + 1,
+        "integers": f.sz_iw() + 1,
+    }
     with open(generator.generate(f"{folder}/"), "a") as source:
         source.write(LOOP.format(width=row.numel(), outputs=result.numel(), **sizes))
     flags = ["-O3", "-march=native", "-shared", "-fPIC"]
@@ -53,7 +63,7 @@ def symbols(job: Job) -> tuple[Problem, Any, Any, Any]:
 
 
 def unrolled_forms(job: Job) -> list[Solver]:
-    """A fixed number of steps with no bounds and no checks, with each of CasADi's symbolic solves."""
+    """A fixed number of steps with no bounds or checks, by each of CasADi's symbolic solves."""
     problem, row, z, g = symbols(job)
     jacobian = ca.jacobian(g, z)
     gram, rhs = jacobian @ jacobian.T, jacobian @ z - g
@@ -73,12 +83,19 @@ def casadi_unrolled(job: Job) -> None:
 def general_solver(job: Job, plugin: str, options: dict[str, Any]) -> tuple[Any, Any]:
     problem, row, z, g = symbols(job)
     cost = ca.sumsqr(z[: sum(out["guess"] < 0 for out in problem.outputs)])
-    solver = ca.nlpsol("solver", plugin, {"x": z, "p": row, "f": cost, "g": g}, {"print_time": False, "show_eval_warnings": False, **options})
+    solver = ca.nlpsol(
+        "solver",
+        plugin,
+        {"x": z, "p": row, "f": cost, "g": g},
+        {"print_time": False, "show_eval_warnings": False, **options},
+    )
     limits = problem.limits(row)
     limits_of = ca.Function("limits", [row], [ca.SX(ca.vertcat(*v)) for v in limits.values()])
     point = ca.Function("point", [row, z], [ca.vertcat(*problem.point(row, z))])
     given = ca.MX.sym("given", job["width"])
-    return given, point(given, solver(p=given, **dict(zip(limits, limits_of(given), strict=True)))["x"])
+    return given, point(
+        given, solver(p=given, **dict(zip(limits, limits_of(given), strict=True)))["x"]
+    )
 
 
 def casadi_sqp(job: Job) -> None:
@@ -97,10 +114,10 @@ def ipopt(job: Job) -> None:
 
 
 def jax_vmap(job: Job) -> None:
+    os.environ["JAX_ENABLE_X64"] = "1"
     import jax
     import jax.numpy as jnp
 
-    jax.config.update("jax_enable_x64", True)
     problem = Problem(job, jnp)
 
     def one_row(row: Any) -> Any:
@@ -118,12 +135,14 @@ def jax_vmap(job: Job) -> None:
 
 
 def polars_pipeline(job: Job) -> None:
-    """Reads a CSV, projects it with the unrolled C, and writes it. Python's start-up is not counted."""
+    """Reads a CSV, projects it with the unrolled C, and writes it. Start-up is not counted."""
     import polars as pl
 
     solve = min(unrolled_forms(job), key=lambda form: fastest(form, job.rows()))
     result = job.folder / "result.csv"
-    schema = dict.fromkeys(pl.read_csv(job["tables"][0], n_rows=0, infer_schema=False).columns, pl.Float64)
+    schema = dict.fromkeys(
+        pl.read_csv(job["tables"][0], n_rows=0, infer_schema=False).columns, pl.Float64
+    )
 
     def run(path: str) -> None:
         frame = pl.read_csv(path, schema=schema)
@@ -131,4 +150,7 @@ def polars_pipeline(job: Job) -> None:
         names = frame.columns[job["inputs"] :]
         frame.with_columns(pl.from_numpy(answers, schema=names, orient="row")).write_csv(result)
 
-    job.report([fastest(run, path) / size for path, size in zip(job["tables"], job["sizes"], strict=True)], solve(job.rows()))
+    job.report(
+        [fastest(run, path) / size for path, size in zip(job["tables"], job["sizes"], strict=True)],
+        solve(job.rows()),
+    )
