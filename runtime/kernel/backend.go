@@ -1,12 +1,7 @@
 package kernel
 
 import (
-	"os"
-	"runtime"
-	"sync"
-
-	"golang.org/x/sys/cpu"
-
+	"github.com/pclc/pclc/runtime/internal/isa"
 	"github.com/pclc/pclc/runtime/kernel/internal/jit"
 )
 
@@ -32,30 +27,12 @@ func (b Backend) String() string { return [...]string{"auto", "portable", "avx2"
 // Resolve returns the backend that runs when b is asked for: b itself if the
 // machine has it, and otherwise the next slower one that it has.
 func (b Backend) Resolve() Backend {
+	backends := [...]Backend{isa.Portable: Portable, isa.AVX2: AVX2, isa.AVX512: AVX512}
 	if b == Auto {
-		b = preferred()
+		b = backends[isa.Chosen]
 	}
-	if b == Portable {
-		return b
-	}
-	return min(b, fastest())
-}
-
-var preferred = sync.OnceValue(func() Backend {
-	for b := Portable; b < AVX512; b++ {
-		if os.Getenv("PCLC_KERNEL") == b.String() {
-			return b
-		}
-	}
-	return AVX512
-})
-
-var fastest = sync.OnceValue(func() Backend {
-	switch {
-	case runtime.GOARCH != "amd64" || !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || !jit.Allowed():
+	if b = min(b, backends[isa.Available]); b == Portable || !jit.Allowed() {
 		return Portable
-	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ:
-		return AVX512
 	}
-	return AVX2
-})
+	return b
+}

@@ -1,12 +1,8 @@
 package number
 
-import (
-	"os"
+import "github.com/pclc/pclc/runtime/internal/isa"
 
-	"golang.org/x/sys/cpu"
-)
-
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && os.Getenv("PCLC_KERNEL") != "portable"
+var hasAVX2 = isa.Chosen >= isa.AVX2
 
 // decimalsInBulk does the first values of Decimals, and returns how many.
 func decimalsInBulk(decimals []Decimal, values []float64) int {
