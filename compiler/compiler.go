@@ -12,6 +12,7 @@ import (
 	"github.com/pclc/pclc/lang"
 	"github.com/pclc/pclc/lang/syntax"
 	"github.com/pclc/pclc/runtime/program"
+	"github.com/pclc/pclc/runtime/program/symbolic"
 )
 
 // Compile compiles the text of a law file. filename appears in errors, and
@@ -41,7 +42,7 @@ func build(filename string, src []byte, tables fs.FS, mode lang.Mode) (*lang.Sys
 		return nil, err
 	}
 	p := system.Program
-	a := &algebra{Graph: p.Graph}
+	a := &symbolic.Algebra{Graph: p.Graph}
 	low := newLowering(a)
 	if mode == lang.ToShow { // so that they can be recognised in the derivatives
 		for i := range p.Lets {
@@ -62,19 +63,19 @@ func build(filename string, src []byte, tables fs.FS, mode lang.Mode) (*lang.Sys
 
 // differentiate completes the laws of a system, and adds their switches.
 func differentiate(system *lang.System, low *lowering) (errs syntax.Errors) {
-	p, d := system.Program, &differentiator{algebra: low.algebra, branches: map[ref][]program.Partial{}}
+	p, d := system.Program, symbolic.NewDifferentiator(low.Algebra)
 	reported := map[syntax.Span]bool{}
 	for i := range p.Laws {
 		law, at := &p.Laws[i], system.Places[i]
 		law.Left, law.Right = low.lower(law.Left), low.lower(law.Right)
-		law.Residual = d.function(low.lower(law.Residual.Value))
-		law.Terms = d.terms(law.Left, law.Right)
+		law.Residual = d.Function(low.lower(law.Residual.Value))
+		law.Terms = d.Terms(law.Left, law.Right)
 		for _, s := range low.switches[len(p.Switches):] {
-			p.Switches = append(p.Switches, program.Switch{Gap: d.function(s.gap), Strict: s.strict})
+			p.Switches = append(p.Switches, program.Switch{Gap: d.Function(s.gap), Strict: s.strict})
 		}
-		if d.exhausted() {
+		if d.Exhausted() {
 			return append(errs, system.File.Diagnose(at,
-				fmt.Sprintf("the derivatives are too large: at the law %s they pass the limit of %d steps, or %d distinct operations", law.Label, maxWork, program.MaxNodes),
+				fmt.Sprintf("the derivatives are too large: at the law %s they pass the limit of %d steps, or %d distinct operations", law.Label, symbolic.MaxWork, program.MaxNodes),
 				"a function of a long sum ties every pair of its terms: make the sum an unknown, with a law of its own"))
 		}
 		if len(law.Residual.Gradient) == 0 && len(errs) < syntax.MaxErrors && !reported[at] {

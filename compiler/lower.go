@@ -1,11 +1,18 @@
 package compiler
 
-import "github.com/pclc/pclc/runtime/program"
+import (
+	"github.com/pclc/pclc/runtime/program"
+	"github.com/pclc/pclc/runtime/program/symbolic"
+)
+
+type ref = program.Ref
+
+const zero = program.Zero
 
 // lowering rewrites expressions as smooth pieces: each abs, min, max and
 // comparison that depends on outputs becomes a choice by the side of a switch.
 type lowering struct {
-	*algebra
+	*symbolic.Algebra
 	lowered  []ref // by node; ref+1
 	switches []corner
 	numbers  map[corner]int
@@ -17,12 +24,12 @@ type corner struct {
 	strict bool
 }
 
-func newLowering(a *algebra) *lowering {
-	return &lowering{algebra: a, lowered: make([]ref, len(a.Nodes)), numbers: map[corner]int{}}
+func newLowering(a *symbolic.Algebra) *lowering {
+	return &lowering{Algebra: a, lowered: make([]ref, len(a.Nodes)), numbers: map[corner]int{}}
 }
 
 func (l *lowering) lower(r ref) ref {
-	if !l.varies(r) || l.Nodes[r].Op == program.Output {
+	if !l.Varies(r) || l.Nodes[r].Op == program.Output {
 		return r
 	}
 	if l.lowered[r] == 0 {
@@ -35,9 +42,9 @@ func (l *lowering) lower(r ref) ref {
 func (l *lowering) rewrite(op program.Op, a, b, c ref) ref {
 	switch op {
 	case program.Mul:
-		return l.times(a, b)
+		return l.Times(a, b)
 	case program.Div:
-		return l.over(a, b)
+		return l.Over(a, b)
 	case program.Abs:
 		return l.Select(l.either(a, zero), a, l.Neg(a))
 	case program.Max:
@@ -60,7 +67,7 @@ func (l *lowering) exceeds(a, b ref, strict bool) ref {
 	}
 	at := corner{l.Sub(a, b), strict}
 	switch {
-	case l.varies(at.gap):
+	case l.Varies(at.gap):
 	case strict:
 		return l.Apply(program.Less, zero, at.gap)
 	default:

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pclc/pclc/runtime/program"
+	"github.com/pclc/pclc/runtime/program/symbolic"
 )
 
 // Package lang finds an equation for each unknown, but equations may repeat one
@@ -119,7 +120,7 @@ func undetermined(p *program.Program) (output int, found bool) {
 	for u, column := range columns {
 		for len(column) > 0 && basis[column[0].row] != nil {
 			column = eliminate(column, basis[column[0].row])
-			if work += 1 + len(column); work > maxWork {
+			if work += 1 + len(column); work > symbolic.MaxWork {
 				return 0, false
 			}
 		}

@@ -1,5 +1,11 @@
 package step
 
+import "github.com/pclc/pclc/runtime/internal/sparse"
+
+// workLimit is the most multiply-adds worth unrolling for a matrix of n rows.
+// Past it, the code is so large that loops on one row do better.
+func workLimit(n int) int { return 600_000 + 100*n }
+
 // matrix is a sparse symmetric matrix of expressions, and its LDL' factors.
 // The order of elimination is fixed when the graph is built, so a row that drops
 // out for some data does so by getting zero for the inverse of its pivot.
@@ -12,11 +18,11 @@ type matrix struct {
 
 type row struct {
 	// A row is eliminated after all those in after, and if it can be, after all those of a lower tier.
-	tier  int
-	after []int
+	tier  int32
+	after []int32
 	// below holds the later rows that its column reaches; column holds those
 	// entries of L times the pivot, and factors the entries of L.
-	below           []int
+	below           []int32
 	column, factors []ref
 	inverse         ref
 }
@@ -33,6 +39,27 @@ func (m *matrix) add(i, j int, a, b ref) {
 }
 
 func (m *matrix) entry(i, j int) ref { return m.dot(zero, m.entries[[2]int{max(i, j), min(i, j)}]) }
+
+// plan picks the order of elimination, and finds where it fills in. It reports
+// false if the factorisation would take too much work.
+func (m *matrix) plan() bool {
+	n := len(m.rows)
+	entries, waitsFor, tiers := make([]sparse.Entry, 0, len(m.entries)), make([][]int32, n), make([]int32, n)
+	for at := range m.entries {
+		entries = append(entries, sparse.Entry{Row: int32(at[0]), Col: int32(at[1])})
+	}
+	for i, r := range m.rows {
+		waitsFor[i], tiers[i] = r.after, r.tier
+	}
+	ordering, work := sparse.NewOrdering(entries, waitsFor, tiers), 0
+	for k, degree := range ordering.Rows {
+		if work += degree * degree / 2; work > workLimit(n) {
+			return false
+		}
+		m.order, m.rows[k].below = append(m.order, int(k)), ordering.Fill(k)
+	}
+	return true
+}
 
 // factorise asks invert what to use for the inverse of each pivot. It reports
 // false if the matrix is too large to unroll.
@@ -62,7 +89,7 @@ func (m *matrix) factorise(invert func(k int, pivot ref) ref) bool {
 		r := &m.rows[k]
 		r.inverse, done[k] = invert(k, reduced(k)), true
 		for place, i := range r.below {
-			value := reduced(i)
+			value := reduced(int(i))
 			r.column, r.factors = append(r.column, value), append(r.factors, m.Mul(value, r.inverse))
 			sources[i] = append(sources[i], source{k, place})
 		}
@@ -96,7 +123,7 @@ func (m *matrix) solve(rhs []ref, adjust func(k int, x ref) ref) []ref {
 // tier returns the tier of a law's row. Among laws that depend on one another
 // the last one drops out, which should be one that need not bind. In a large
 // system, sparsity matters more.
-func tier(l *law, laws int) int {
+func tier(l *law, laws int) int32 {
 	if l.exact() || laws > 100 {
 		return 0
 	}

@@ -27,6 +27,33 @@ type LDL struct {
 	Work int
 }
 
+const (
+	// maxDense is the most rows that may be left once the matrix has filled in.
+	maxDense = 2500
+	// maxPlanning bounds the work of finding an order.
+	maxPlanning = 20_000_000
+)
+
+// eliminate orders the rows, and gives the later rows that each one touches.
+// When what is left is nearly full it is taken as full: the last
+// len(order)-len(touched) rows. The order is nil if those are too many.
+func eliminate(entries []Entry, waitsFor [][]int32) (order []int32, touched [][]int32) {
+	n, work, full := len(waitsFor), 0, false
+	ordering := NewOrdering(entries, waitsFor, make([]int32, n))
+	order = make([]int32, 0, n)
+	for k, degree := range ordering.Rows {
+		left := n - len(order)
+		work += degree * degree / 2
+		if full = full || work > maxPlanning || left > 16 && 2*degree > left; full && left > maxDense {
+			return nil, nil
+		}
+		if order = append(order, k); !full {
+			touched = append(touched, ordering.Fill(k))
+		}
+	}
+	return order, touched
+}
+
 // NewLDL plans for matrices with the given entries, which must be distinct. The
 // matrix has a row for each element of waitsFor, which lists rows to eliminate
 // before it. NewLDL returns nil if the factors would be too large.

@@ -11,85 +11,97 @@ import (
 // Entry is a place in a symmetric matrix, and so also its mirror image.
 type Entry struct{ Row, Col int32 }
 
-const (
-	// maxDense is the most rows that may be left once the matrix has filled in.
-	maxDense = 2500
-	// maxPlanning bounds the work of finding an order.
-	maxPlanning = 20_000_000
-)
+// candidate is a row that is ready for elimination, with its degree when it was offered.
+type candidate struct{ tier, degree, row int32 }
 
-// queue holds rows that are ready for elimination, as {degree, row}.
-type queue [][2]int32
+type queue []candidate
 
-func (q queue) Len() int           { return len(q) }
-func (q queue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
-func (q queue) Less(i, j int) bool { return cmp.Or(q[i][0]-q[j][0], q[i][1]-q[j][1]) < 0 }
-func (q *queue) Push(x any)        { *q = append(*q, x.([2]int32)) }
+func (q queue) Len() int      { return len(q) }
+func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q queue) Less(i, j int) bool {
+	return cmp.Or(q[i].tier-q[j].tier, q[i].degree-q[j].degree, q[i].row-q[j].row) < 0
+}
+func (q *queue) Push(x any) { *q = append(*q, x.(candidate)) }
 func (q *queue) Pop() (last any) {
 	last, *q = (*q)[len(*q)-1], (*q)[:len(*q)-1]
 	return last
 }
 
-// eliminate orders the rows by minimum degree, each after those that it waits
-// for, and gives the later rows that each one touches. When what is left is
-// nearly full it is taken as full: the last len(order)-len(touched) rows. The
-// order is nil if those are too many.
-func eliminate(entries []Entry, waitsFor [][]int32) (order []int32, touched [][]int32) {
+// Ordering picks an order of elimination by minimum degree (Tinney and Walker, 1967).
+type Ordering struct {
+	// adjacent is nil for a row that has been eliminated.
+	adjacent []map[int32]struct{}
+	// blocked counts the rows that each still waits for, and frees lists those that wait for it.
+	blocked []int
+	frees   [][]int32
+	tiers   []int32
+	ready   queue
+}
+
+// NewOrdering starts on a matrix with a row for each element of waitsFor. A row
+// comes after those that it waits for and, if it can, after those of a lower tier.
+func NewOrdering(entries []Entry, waitsFor [][]int32, tiers []int32) *Ordering {
 	n := len(waitsFor)
-	adjacent, blocked, frees := make([]map[int32]struct{}, n), make([]int, n), make([][]int32, n)
-	for i := range adjacent {
-		adjacent[i] = map[int32]struct{}{}
-	}
-	link := func(i, j int32) {
-		if i != j {
-			adjacent[i][j], adjacent[j][i] = struct{}{}, struct{}{}
-		}
+	o := &Ordering{adjacent: make([]map[int32]struct{}, n), blocked: make([]int, n), frees: make([][]int32, n), tiers: tiers}
+	for i := range o.adjacent {
+		o.adjacent[i] = map[int32]struct{}{}
 	}
 	for _, e := range entries {
-		link(e.Row, e.Col)
-	}
-	var ready queue
-	enqueue := func(i int32) {
-		if blocked[i] == 0 {
-			heap.Push(&ready, [2]int32{int32(len(adjacent[i])), i})
-		}
+		o.link(e.Row, e.Col)
 	}
 	for i, earlier := range waitsFor {
 		for _, k := range earlier {
-			frees[k] = append(frees[k], int32(i))
+			o.frees[k] = append(o.frees[k], int32(i))
 		}
-		blocked[i] = len(earlier)
-		enqueue(int32(i))
+		o.blocked[i] = len(earlier)
+		o.offer(int32(i))
 	}
-	order = make([]int32, 0, n)
-	for work, full := 0, false; len(ready) > 0; {
-		top := heap.Pop(&ready).([2]int32)
-		degree, k, left := int(top[0]), top[1], n-len(order)
-		if adjacent[k] == nil || degree != len(adjacent[k]) {
-			continue
+	return o
+}
+
+func (o *Ordering) link(i, j int32) {
+	if i != j {
+		o.adjacent[i][j], o.adjacent[j][i] = struct{}{}, struct{}{}
+	}
+}
+
+func (o *Ordering) offer(i int32) {
+	if o.blocked[i] == 0 {
+		heap.Push(&o.ready, candidate{o.tiers[i], int32(len(o.adjacent[i])), i})
+	}
+}
+
+// Rows yields each row in its turn, with its degree. A loop that does not call
+// Fill for a row takes the rest of the matrix as full, and must not call it again.
+func (o *Ordering) Rows(yield func(row int32, degree int) bool) {
+	for len(o.ready) > 0 {
+		next := heap.Pop(&o.ready).(candidate)
+		k, degree := next.row, int(next.degree)
+		if o.adjacent[k] == nil || degree != len(o.adjacent[k]) {
+			continue // a stale offer
 		}
-		work += degree * degree / 2
-		if full = full || work > maxPlanning || left > 16 && 2*degree > left; full && left > maxDense {
-			return nil, nil
+		if !yield(k, degree) {
+			return
 		}
-		if !full {
-			clique := slices.Sorted(maps.Keys(adjacent[k]))
-			for a, i := range clique {
-				delete(adjacent[i], k)
-				for _, j := range clique[:a] {
-					link(i, j)
-				}
-			}
-			for _, i := range clique {
-				enqueue(i)
-			}
-			touched = append(touched, clique)
-		}
-		order, adjacent[k] = append(order, k), nil
-		for _, i := range frees[k] {
-			blocked[i]--
-			enqueue(i)
+		o.adjacent[k] = nil
+		for _, i := range o.frees[k] {
+			o.blocked[i]--
+			o.offer(i)
 		}
 	}
-	return order, touched
+}
+
+// Fill returns the later rows that row k's column reaches, and enters what that fills in.
+func (o *Ordering) Fill(k int32) []int32 {
+	clique := slices.Sorted(maps.Keys(o.adjacent[k]))
+	for a, i := range clique {
+		delete(o.adjacent[i], k)
+		for _, j := range clique[:a] {
+			o.link(i, j)
+		}
+	}
+	for _, i := range clique {
+		o.offer(i)
+	}
+	return clique
 }

@@ -1,4 +1,4 @@
-package compiler
+package symbolic
 
 import (
 	"slices"
@@ -6,14 +6,14 @@ import (
 	"github.com/pclc/pclc/runtime/program"
 )
 
-// maxWork is the most nodes that differentiation may visit.
-const maxWork = 5_000_000
+// MaxWork is the most nodes that differentiation may visit.
+const MaxWork = 5_000_000
 
-// differentiator takes derivatives in reverse mode (Griewank and Walther,
+// Differentiator takes derivatives in reverse mode (Griewank and Walther,
 // "Evaluating Derivatives", chapter 3), so a gradient costs as much as its
 // expression, and a Hessian is the gradient of each entry of the gradient.
-type differentiator struct {
-	*algebra
+type Differentiator struct {
+	*Algebra
 	// branches holds the gradient of each Select. A sweep stops at one, since
 	// passing a zero into the untaken branch would let its infinities out as NaN.
 	branches map[ref][]program.Partial
@@ -25,9 +25,16 @@ type differentiator struct {
 	inbox   [][]ref // by position: the contributions to its adjoint
 }
 
-func (d *differentiator) exhausted() bool { return d.work > maxWork || len(d.Nodes) > program.MaxNodes }
+// NewDifferentiator returns a Differentiator that adds to a's graph, in which no Abs, Min or Max may vary.
+func NewDifferentiator(a *Algebra) *Differentiator {
+	return &Differentiator{Algebra: a, branches: map[ref][]program.Partial{}}
+}
 
-func (d *differentiator) function(value ref) program.Function {
+// Exhausted reports whether the work has passed its limit, so that results are incomplete.
+func (d *Differentiator) Exhausted() bool { return d.work > MaxWork || len(d.Nodes) > program.MaxNodes }
+
+// Function returns value with its derivatives.
+func (d *Differentiator) Function(value ref) program.Function {
 	f := program.Function{Value: value, Gradient: d.gradient(value, allOutputs)}
 	for _, first := range f.Gradient {
 		for _, second := range d.gradient(first.Value, int32(first.Output)) {
@@ -42,7 +49,7 @@ func (d *differentiator) function(value ref) program.Function {
 const allOutputs = noOutput - 2
 
 // walk visits once each node that the roots reach through nodes for which visit returns true.
-func (d *differentiator) walk(visit func(ref) bool, roots ...ref) {
+func (d *Differentiator) walk(visit func(ref) bool, roots ...ref) {
 	d.walks++
 	d.visited = append(d.visited, make([]int32, len(d.Nodes)-len(d.visited))...)
 	for stack := roots; len(stack) > 0; d.work++ {
@@ -57,8 +64,8 @@ func (d *differentiator) walk(visit func(ref) bool, roots ...ref) {
 	}
 }
 
-// terms returns the distinct summands of a law's sides.
-func (d *differentiator) terms(left, right ref) (terms []ref) {
+// Terms returns the distinct summands of a law's sides.
+func (d *Differentiator) Terms(left, right ref) (terms []ref) {
 	d.walk(func(r ref) bool {
 		op := d.Nodes[r].Op
 		isSum := op == program.Add || op == program.Sub || op == program.Neg
@@ -72,8 +79,8 @@ func (d *differentiator) terms(left, right ref) (terms []ref) {
 }
 
 // gradient returns the nonzero derivatives of root by the outputs up to last.
-func (d *differentiator) gradient(root ref, last int32) []program.Partial {
-	if d.leastOutput(root) > last || d.exhausted() {
+func (d *Differentiator) gradient(root ref, last int32) []program.Partial {
+	if d.leastOutput(root) > last || d.Exhausted() {
 		return nil
 	}
 	var order []ref
@@ -94,7 +101,7 @@ func (d *differentiator) gradient(root ref, last int32) []program.Partial {
 	return d.gather(d.sweep(order, last))
 }
 
-func (d *differentiator) differentiateBranches(r ref) {
+func (d *Differentiator) differentiateBranches(r ref) {
 	if _, ok := d.branches[r]; ok {
 		return
 	}
@@ -117,7 +124,7 @@ func (d *differentiator) differentiateBranches(r ref) {
 }
 
 // sweep passes adjoints from the last node of order to its first, and returns what reaches the outputs.
-func (d *differentiator) sweep(order []ref, last int32) (parts []program.Partial) {
+func (d *Differentiator) sweep(order []ref, last int32) (parts []program.Partial) {
 	d.place = append(d.place, make([]int32, len(d.Nodes)-len(d.place))...)
 	d.inbox = append(d.inbox, make([][]ref, max(0, len(order)-len(d.inbox)))...)
 	for i, r := range order {
@@ -128,14 +135,14 @@ func (d *differentiator) sweep(order []ref, last int32) (parts []program.Partial
 		adjoint, n := d.collect(d.inbox[i]), d.Nodes[r]
 		switch {
 		case adjoint == zero:
-		case d.exhausted():
+		case d.Exhausted():
 			return nil
 		case n.Op == program.Output:
 			parts = append(parts, program.Partial{Output: int(n.A), Value: adjoint})
 		case n.Op == program.Select:
 			for _, p := range d.branches[r] {
 				if d.work++; p.Output <= int(last) {
-					parts = append(parts, program.Partial{Output: p.Output, Value: d.times(adjoint, p.Value)})
+					parts = append(parts, program.Partial{Output: p.Output, Value: d.Times(adjoint, p.Value)})
 				}
 			}
 		default:
@@ -151,7 +158,7 @@ func (d *differentiator) sweep(order []ref, last int32) (parts []program.Partial
 }
 
 // gather sorts parts by output and adds up those of each.
-func (d *differentiator) gather(parts []program.Partial) []program.Partial {
+func (d *Differentiator) gather(parts []program.Partial) []program.Partial {
 	slices.SortStableFunc(parts, func(a, b program.Partial) int { return a.Output - b.Output })
 	gradient := parts[:0]
 	var terms []ref
@@ -171,7 +178,7 @@ func (d *differentiator) gather(parts []program.Partial) []program.Partial {
 }
 
 // chain returns adjoint times the derivative of the node r by its operand number k.
-func (a *algebra) chain(adjoint, r ref, k int) ref {
+func (a *Algebra) chain(adjoint, r ref, k int) ref {
 	n := a.Nodes[r]
 	x, y := n.A, n.B
 	switch n.Op {
@@ -182,31 +189,31 @@ func (a *algebra) chain(adjoint, r ref, k int) ref {
 	case program.Neg:
 		return a.Neg(adjoint)
 	case program.Mul:
-		return a.times(adjoint, [2]ref{y, x}[k])
+		return a.Times(adjoint, [2]ref{y, x}[k])
 	case program.Div:
 		if k == 0 {
-			return a.over(adjoint, y)
+			return a.Over(adjoint, y)
 		}
-		return a.Neg(a.times(a.over(adjoint, y), r))
+		return a.Neg(a.Times(a.Over(adjoint, y), r))
 	case program.Sqrt:
 		return a.overRoot(a.scale(0.5, adjoint), r)
 	case program.Log:
-		return a.over(adjoint, x)
+		return a.Over(adjoint, x)
 	case program.Pow:
 		if k == 0 {
-			return a.times(adjoint, a.times(y, a.Apply(program.Pow, x, a.Sub(y, one))))
+			return a.Times(adjoint, a.Times(y, a.Apply(program.Pow, x, a.Sub(y, one))))
 		}
 		// Where the base is 0 the power is too, whatever its exponent.
-		return a.times(adjoint, a.times(r, a.Select(a.Apply(program.Equal, x, zero), zero, a.Apply(program.Log, x))))
+		return a.Times(adjoint, a.Times(r, a.Select(a.Apply(program.Equal, x, zero), zero, a.Apply(program.Log, x))))
 	case program.Atan2:
-		return a.over(a.times(adjoint, [2]ref{y, a.Neg(x)}[k]), a.Add(a.times(x, x), a.times(y, y)))
+		return a.Over(a.Times(adjoint, [2]ref{y, a.Neg(x)}[k]), a.Add(a.Times(x, x), a.Times(y, y)))
 	default:
-		return a.times(adjoint, a.slope(n.Op, x, r))
+		return a.Times(adjoint, a.slope(n.Op, x, r))
 	}
 }
 
 // slope returns the derivative of a function at x, where its value is fx.
-func (a *algebra) slope(op program.Op, x, fx ref) ref {
+func (a *Algebra) slope(op program.Op, x, fx ref) ref {
 	switch op {
 	case program.Sin:
 		return a.Apply(program.Cos, x)
@@ -215,11 +222,11 @@ func (a *algebra) slope(op program.Op, x, fx ref) ref {
 	case program.Tan:
 		return a.Add(one, a.Mul(fx, fx))
 	case program.Asin:
-		return a.Div(one, a.Apply(program.Sqrt, a.Sub(one, a.times(x, x))))
+		return a.Div(one, a.Apply(program.Sqrt, a.Sub(one, a.Times(x, x))))
 	case program.Acos:
 		return a.Neg(a.slope(program.Asin, x, fx))
 	case program.Atan:
-		return a.Div(one, a.Add(one, a.times(x, x)))
+		return a.Div(one, a.Add(one, a.Times(x, x)))
 	case program.Sinh:
 		return a.Apply(program.Cosh, x)
 	case program.Cosh:

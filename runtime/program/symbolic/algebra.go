@@ -1,4 +1,6 @@
-package compiler
+// Package symbolic differentiates the expressions of a program graph, into
+// sparse gradients and Hessians that share their subexpressions.
+package symbolic
 
 import (
 	"math"
@@ -13,16 +15,16 @@ const (
 	one  = program.One
 )
 
-// algebra builds products as a coefficient, which is free of outputs, times a
+// Algebra builds products as a coefficient, which is free of outputs, times a
 // core. A solver then works out each coefficient once a row, not once a step.
-type algebra struct {
+type Algebra struct {
 	*program.Graph
 	least []int32 // by node: the lowest output that it depends on, or noOutput
 }
 
 const noOutput = math.MaxInt32
 
-func (a *algebra) leastOutput(r ref) int32 {
+func (a *Algebra) leastOutput(r ref) int32 {
 	for i := len(a.least); i <= int(r); i++ {
 		least := int32(noOutput)
 		switch n := a.Nodes[i]; {
@@ -38,28 +40,29 @@ func (a *algebra) leastOutput(r ref) int32 {
 	return a.least[r]
 }
 
-func (a *algebra) varies(r ref) bool { return a.leastOutput(r) != noOutput }
+// Varies reports whether r depends on an output or a side.
+func (a *Algebra) Varies(r ref) bool { return a.leastOutput(r) != noOutput }
 
 // split returns the coefficient and the core of r.
-func (a *algebra) split(r ref) (coefficient, core ref) {
+func (a *Algebra) split(r ref) (coefficient, core ref) {
 	switch n := a.Nodes[r]; {
-	case !a.varies(r):
+	case !a.Varies(r):
 		return r, one
 	case n.Op == program.Neg:
 		coefficient, core = a.split(n.A)
 		return a.Neg(coefficient), core
-	case n.Op == program.Mul && !a.varies(n.A):
+	case n.Op == program.Mul && !a.Varies(n.A):
 		return n.A, n.B
-	case n.Op == program.Mul && !a.varies(n.B):
+	case n.Op == program.Mul && !a.Varies(n.B):
 		return n.B, n.A
-	case n.Op == program.Div && !a.varies(n.A):
+	case n.Op == program.Div && !a.Varies(n.A):
 		return n.A, a.Div(one, n.B)
 	}
 	return one, r
 }
 
 // number splits a coefficient into a constant and the rest.
-func (a *algebra) number(r ref) (k float64, rest ref) {
+func (a *Algebra) number(r ref) (k float64, rest ref) {
 	switch n := a.Nodes[r]; {
 	case n.Op == program.Const:
 		return n.Value, one
@@ -73,7 +76,7 @@ func (a *algebra) number(r ref) (k float64, rest ref) {
 }
 
 // combine multiplies or divides, as op says.
-func (a *algebra) combine(op program.Op, x, y ref) ref {
+func (a *Algebra) combine(op program.Op, x, y ref) ref {
 	if y == one {
 		return x
 	} else if x == one && op == program.Mul {
@@ -91,19 +94,21 @@ func (a *algebra) combine(op program.Op, x, y ref) ref {
 }
 
 // join is the inverse of split.
-func (a *algebra) join(coefficient, core ref) ref {
+func (a *Algebra) join(coefficient, core ref) ref {
 	if n := a.Nodes[core]; n.Op == program.Div && n.A == one {
 		return a.Div(coefficient, n.B)
 	}
 	return a.Mul(coefficient, core)
 }
 
-func (a *algebra) times(x, y ref) ref { return a.combine(program.Mul, x, y) }
+// Times returns x * y.
+func (a *Algebra) Times(x, y ref) ref { return a.combine(program.Mul, x, y) }
 
-func (a *algebra) over(x, y ref) ref { return a.combine(program.Div, x, y) }
+// Over returns x / y.
+func (a *Algebra) Over(x, y ref) ref { return a.combine(program.Div, x, y) }
 
 // plus adds coefficients.
-func (a *algebra) plus(x, y ref) ref {
+func (a *Algebra) plus(x, y ref) ref {
 	kx, u := a.number(x)
 	if ky, v := a.number(y); u == v {
 		return a.Mul(a.Const(kx+ky), u)
@@ -111,20 +116,20 @@ func (a *algebra) plus(x, y ref) ref {
 	return a.Add(x, y)
 }
 
-func (a *algebra) scale(k float64, x ref) ref { return a.times(a.Const(k), x) }
+func (a *Algebra) scale(k float64, x ref) ref { return a.Times(a.Const(k), x) }
 
 // overRoot returns x / root, where root is a square root. It cancels the
 // radicand if x has it as a factor, so that the slope of h^1.5 at 0 is 0 and not 0/0.
-func (a *algebra) overRoot(x, root ref) ref {
+func (a *Algebra) overRoot(x, root ref) ref {
 	coefficient, core := a.split(a.Nodes[root].A)
 	if rest := a.cancel(x, core, 6); rest != program.None {
-		return a.times(a.over(rest, coefficient), root)
+		return a.Times(a.Over(rest, coefficient), root)
 	}
-	return a.over(x, root)
+	return a.Over(x, root)
 }
 
 // cancel returns the product x without one factor, or None if that is not found within depth.
-func (a *algebra) cancel(x, factor ref, depth int) ref {
+func (a *Algebra) cancel(x, factor ref, depth int) ref {
 	n := a.Nodes[x]
 	switch {
 	case x == factor:
@@ -136,17 +141,17 @@ func (a *algebra) cancel(x, factor ref, depth int) ref {
 		}
 	case n.Op == program.Mul:
 		if rest := a.cancel(n.B, factor, depth-1); rest != program.None {
-			return a.times(n.A, rest)
+			return a.Times(n.A, rest)
 		}
 		if rest := a.cancel(n.A, factor, depth-1); rest != program.None {
-			return a.times(rest, n.B)
+			return a.Times(rest, n.B)
 		}
 	}
 	return program.None
 }
 
 // collect adds terms, joining those that share a core. It reuses their slice.
-func (a *algebra) collect(terms []ref) ref {
+func (a *Algebra) collect(terms []ref) ref {
 	const mostCompared = 16 // keeps long sums linear
 	if len(terms) == 1 || len(terms) > mostCompared {
 		return a.Sum(terms...)
