@@ -3,6 +3,7 @@ package compiler_test
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -32,10 +33,23 @@ func TestSlopesAtAwkwardPoints(t *testing.T) {
 		"if(x > 1, sqrt(x), 2 * x)":   2,
 		"max(log(x), -1) + 3 * x":     3,
 		"if(x > 0, 1 / x, x) * (x+4)": 4,
+		"sqrt(x^2 + x^4)^2 + 5 * x":   5,
+		"sqrt(x^2) * x + 6 * x":       6,
 	} {
 		p := compile(t, "output x [1]\nlaw a: "+law+" = 1")
 		if got := p.NewEvaluator(nil, first(&p.Laws[0].Residual, 0)).Eval(nil, []float64{0})[0]; got != want {
 			t.Errorf("the slope of %s at 0 is %v, want %v", law, got, want)
+		}
+	}
+}
+
+func TestRegroupingDoesNotOverflow(t *testing.T) {
+	p := compile(t, "input N [1]\noutput n [1]\nlaw a: (n / N)^14 = 1")
+	f := &p.Laws[0].Residual
+	got := p.NewEvaluator(nil, f.Value, f.Gradient[0].Value, f.Hessian[0].Value).Eval([]float64{1e25}, []float64{2e25})
+	for k, want := range []float64{1<<14 - 1, 14 << 13 / 1e25, 14 * 13 << 12 / 1e50} {
+		if !(math.Abs(got[k]/want-1) < 1e-13) {
+			t.Errorf("derivative %d is %v, want %v", k, got[k], want)
 		}
 	}
 }

@@ -33,10 +33,29 @@ func (l *lowering) lower(r ref) ref {
 		return r
 	}
 	if l.lowered[r] == 0 {
-		n := l.Nodes[r]
-		l.lowered[r] = l.rewrite(n.Op, l.lower(n.A), l.lower(n.B), l.lower(n.C)) + 1
+		l.lowered[r] = l.lowerNode(l.Nodes[r]) + 1
 	}
 	return l.lowered[r] - 1
+}
+
+// lowerNode first removes the square roots that would make a slope 0/0 at the origin for no reason.
+func (l *lowering) lowerNode(n program.Node) ref {
+	const depth = 8 // of a balanced sum
+	switch inner := l.Nodes[n.A]; {
+	case n.Op == program.Sqrt && isSquare(inner):
+		return l.rewrite(program.Abs, l.lower(inner.A), zero, zero)
+	case isSquare(n) && inner.Op == program.Sqrt && l.isSumOfSquares(inner.A, depth):
+		return l.lower(inner.A)
+	}
+	return l.rewrite(n.Op, l.lower(n.A), l.lower(n.B), l.lower(n.C))
+}
+
+func isSquare(n program.Node) bool { return n.Op == program.Mul && n.A == n.B }
+
+func (l *lowering) isSumOfSquares(r ref, depth int) bool {
+	n := l.Nodes[r]
+	return isSquare(n) || n.Op == program.Const && n.Value >= 0 ||
+		n.Op == program.Add && depth > 0 && l.isSumOfSquares(n.A, depth-1) && l.isSumOfSquares(n.B, depth-1)
 }
 
 func (l *lowering) rewrite(op program.Op, a, b, c ref) ref {

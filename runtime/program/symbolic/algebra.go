@@ -19,7 +19,8 @@ const (
 // core. A solver then works out each coefficient once a row, not once a step.
 type Algebra struct {
 	*program.Graph
-	least []int32 // by node: the lowest output that it depends on, or noOutput
+	least   []int32 // by node: the lowest output that it depends on, or noOutput
+	degrees []uint8 // by node: how many outputs it multiplies or divides together, up to maxDegree + 1
 }
 
 const noOutput = math.MaxInt32
@@ -42,6 +43,26 @@ func (a *Algebra) leastOutput(r ref) int32 {
 
 // Varies reports whether r depends on an output or a side.
 func (a *Algebra) Varies(r ref) bool { return a.leastOutput(r) != noOutput }
+
+// maxDegree limits the cores that are parted from a coefficient of unknown size.
+// With densities of 1e25, (n / N)^14 is near 1, but n^14 overflows.
+const maxDegree = 6
+
+func (a *Algebra) degree(r ref) uint8 {
+	for i := len(a.degrees); i <= int(r); i++ {
+		degree := uint8(1)
+		switch n := a.Nodes[i]; {
+		case !a.Varies(ref(i)):
+			degree = 0
+		case n.Op == program.Mul || n.Op == program.Div:
+			degree = min(a.degrees[n.A]+a.degrees[n.B], maxDegree+1)
+		case n.Op == program.Add || n.Op == program.Sub || n.Op == program.Neg:
+			degree = max(a.degrees[n.A], a.degrees[n.B])
+		}
+		a.degrees = append(a.degrees, degree)
+	}
+	return a.degrees[r]
+}
 
 // split returns the coefficient and the core of r.
 func (a *Algebra) split(r ref) (coefficient, core ref) {
@@ -87,7 +108,8 @@ func (a *Algebra) combine(op program.Op, x, y ref) ref {
 	kx, cx := a.number(cx)
 	ky, cy := a.number(cy)
 	k := op.Apply(kx, ky, 0)
-	if size := math.Abs(k); !(size > 1e-150 && size < 1e150) { // regrouping might overflow
+	steep := u != one && v != one && (cx != one || cy != one) && a.degree(u)+a.degree(v) > maxDegree
+	if size := math.Abs(k); steep || !(size > 1e-150 && size < 1e150) { // regrouping might overflow
 		return a.Apply(op, x, y)
 	}
 	return a.join(a.Mul(a.Const(k), a.Apply(op, cx, cy)), a.Apply(op, u, v))
