@@ -208,17 +208,20 @@ func logTicks(e extent, count float64) plot.ConstantTicks {
 	return ticks
 }
 
-// nameCategories labels an axis with names, slanted if they would otherwise
-// touch, and with only some of them if even that is not enough.
+// nameCategories labels an axis with names, slanted or upright if they would
+// otherwise touch, and with only some of them if even that is not enough.
 func nameCategories(axis *plot.Axis, names []string, cell vg.Point) {
-	const axisWidth, slantedWidth = 70, 11
-	room := max(cell.X-axisWidth, slantedWidth) / vg.Length(axis.Max-axis.Min)
+	const axisWidth, slantedWidth, uprightWidth = 70, 15, 9
+	room := max(cell.X-axisWidth, uprightWidth) / vg.Length(axis.Max-axis.Min)
 	slant := slices.ContainsFunc(names, func(name string) bool { return axis.Tick.Label.Width(plain(name)) > room-4 })
 	var ticks plot.ConstantTicks
-	for i := 0; i < len(names); i += int(math.Ceil(float64(slantedWidth / room))) {
+	for i := 0; i < len(names); i += int(math.Ceil(float64(uprightWidth / room))) {
 		ticks = append(ticks, plot.Tick{Value: float64(i), Label: fit(names[i], axis.Tick.Label, max(room, cell.Y/2))})
 	}
-	if axis.Tick.Marker = ticks; slant {
-		axis.Tick.Label.Rotation, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign = math.Pi/4, draw.XRight, draw.YTop
+	axis.Tick.Marker = ticks
+	if label := &axis.Tick.Label; slant && room < slantedWidth {
+		label.Rotation, label.XAlign, label.YAlign = math.Pi/2, draw.XRight, draw.YCenter
+	} else if slant {
+		label.Rotation, label.XAlign, label.YAlign = math.Pi/4, draw.XRight, draw.YTop
 	}
 }

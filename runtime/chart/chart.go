@@ -62,7 +62,8 @@ type Series struct {
 	// Samples has the values of each category, for violins.
 	Samples [][]float64
 	// Color, if it is nil, is the next of the palette, and the same for every series of this name.
-	Color  color.Color
+	Color color.Color
+	// Dashed breaks a line into dashes, and makes each point a ring, which shows around a dot in the same place.
 	Dashed bool
 }
 
@@ -82,22 +83,6 @@ func FormatOf(path string) (string, error) {
 		return ext[1:], nil
 	}
 	return "", fmt.Errorf("the name of a plot must end in .svg or .png, and %s does not", path)
-}
-
-// Losses returns the curves of training and validation loss by epoch, with one
-// of each for every member of an ensemble.
-func Losses(training, validation [][]float64) Figure {
-	panel := Panel{X: Axis{Label: "epoch"}, Y: Axis{Label: "loss (mean square, scaled)", Log: true}}
-	for k, curves := range [][][]float64{training, validation} {
-		for _, losses := range curves {
-			epochs := make([]float64, len(losses))
-			for i := range epochs {
-				epochs[i] = float64(i + 1)
-			}
-			panel.Series = append(panel.Series, Series{Name: [...]string{"training", "validation"}[k], X: epochs, Y: losses})
-		}
-	}
-	return Figure{Title: "Loss during training", Panels: []Panel{panel}}
 }
 
 func (s *Series) x(i int) float64 {

@@ -113,10 +113,19 @@ func TestAnyValuesCanBeDrawn(t *testing.T) {
 	}
 }
 
-func TestLossesShareALegend(t *testing.T) {
-	data, _ := texts(t, chart.Losses([][]float64{{1, 0.1}, {2, 0.2}}, [][]float64{{1, 0.3}, {2, 0.4}}))
-	if got := strings.Count(strings.Join(data, " "), "validation"); got != 1 {
-		t.Errorf("validation is named %d times", got)
+func TestSeriesOfOneNameShareALegendEntry(t *testing.T) {
+	data, _ := texts(t, chart.Figure{Panels: []chart.Panel{{Series: []chart.Series{{Name: "loss", Y: []float64{1, 2}}, {Name: "loss", Y: []float64{2, 3}}}}}})
+	if got := strings.Count(strings.Join(data, " "), "loss"); got != 1 {
+		t.Errorf("the loss is named %d times", got)
+	}
+}
+
+func TestOwnColoursLeaveThePaletteToTheRest(t *testing.T) {
+	file, err := chart.Figure{Panels: []chart.Panel{{Series: []chart.Series{
+		{Name: "true", Y: []float64{1, 2}, Color: chart.Ink}, {Name: "raw", Y: []float64{2, 3}},
+	}}}}.Render("svg")
+	if err != nil || !bytes.Contains(file, []byte("#E69F00")) {
+		t.Errorf("the first series without a colour lacks the palette's first: %v", err)
 	}
 }
 

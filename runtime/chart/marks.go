@@ -105,7 +105,7 @@ func (p *pen) line(s *Series) {
 		}
 		if s.Kind == LinePoints || len(run) == 1 {
 			for _, at := range run {
-				p.DrawGlyph(dot(s.Color, 2.4), at)
+				s.drawPoint(p.Canvas, at, 2.4)
 			}
 		}
 		run, upper, lower = nil, nil, nil
@@ -116,16 +116,27 @@ func dot(c color.Color, radius vg.Length) draw.GlyphStyle {
 	return draw.GlyphStyle{Color: c, Radius: radius, Shape: draw.CircleGlyph{}}
 }
 
+func (s *Series) drawPoint(c draw.Canvas, at vg.Point, radius vg.Length) {
+	if !s.Dashed {
+		c.DrawGlyph(dot(s.Color, radius), at)
+	} else if c.Contains(at) {
+		var ring vg.Path
+		ring.Arc(at, radius+0.5, 0, 2*math.Pi)
+		c.SetLineStyle(draw.LineStyle{Color: s.Color, Width: 1})
+		c.Stroke(ring)
+	}
+}
+
 func (p *pen) points(s *Series) {
 	const crowd = 60
-	glyph := dot(s.Color, 2.4)
+	radius := vg.Length(2.4)
 	if len(s.Y) > crowd {
-		glyph = dot(faded(s.Color, 0.6), 1.6)
+		radius = 1.4
 	}
 	for i, y := range s.Y {
 		if p.shows(s, i) {
 			p.whisker(s, i, p.x(s.x(i)), s.Color)
-			p.DrawGlyph(glyph, p.at(s.x(i), y))
+			s.drawPoint(p.Canvas, p.at(s.x(i), y), radius)
 		}
 	}
 }
@@ -196,6 +207,6 @@ func (s *Series) drawSwatch(c draw.Canvas, at vg.Point) {
 		c.StrokeLine2(s.lineStyle(), at.X, at.Y, at.X+swatchWidth, at.Y)
 	}
 	if s.Kind != Line {
-		c.DrawGlyph(dot(s.Color, 2.8), vg.Point{X: at.X + swatchWidth/2, Y: at.Y})
+		s.drawPoint(c, vg.Point{X: at.X + swatchWidth/2, Y: at.Y}, 2.8)
 	}
 }

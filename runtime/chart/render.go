@@ -116,6 +116,7 @@ func (f Figure) Render(format string) ([]byte, error) {
 // and returns the first series of each name.
 func (f *Figure) colour() (legend []Series, err error) {
 	f.Panels = slices.Clone(f.Panels)
+	used := 0
 	for p := range f.Panels {
 		all := slices.Clone(f.Panels[p].Series)
 		for i := range all {
@@ -131,7 +132,8 @@ func (f *Figure) colour() (legend []Series, err error) {
 			case s.Name == "":
 				s.Color = Palette(i + 1)
 			default:
-				s.Color = Palette(len(legend))
+				s.Color = Palette(used)
+				used++
 			}
 			if at < 0 && s.Name != "" {
 				legend = append(legend, *s)

@@ -125,14 +125,13 @@ func ablationFigure(name string, a *study.Ablation, shown []int) chart.Figure {
 	width := min(max(340, axisWidth+barWidth*float64(len(a.Subsets))), widest)
 	f := chart.Figure{Title: name + ": errors under each subset of the laws", Width: width, Height: 290, Columns: min(3, widest/int(width))}
 	panel := func(title string, of func(study.Subset) study.Pair) {
-		p := chart.Panel{Title: title, Y: chart.Axis{Label: "scaled error"}}
-		raw := of(a.Subsets[0]).Raw
-		p.Series = []chart.Series{{Name: "projected", Kind: chart.Bars, Color: chart.Palette(1)}, {
-			Name: "raw", Dashed: true, Color: chart.Palette(0), X: []float64{-0.5, float64(len(a.Subsets)) - 0.5}, Y: []float64{raw, raw},
-		}}
+		var names []string
+		var projected []float64
 		for _, s := range a.Subsets {
-			p.Categories, p.Series[0].Y = append(p.Categories, s.Name), append(p.Series[0].Y, of(s).Projected)
+			names, projected = append(names, s.Name), append(projected, of(s).Projected)
 		}
+		p := barsUnderRaw(names, projected, of(a.Subsets[0]).Raw)
+		p.Title = title
 		f.Panels = append(f.Panels, p)
 	}
 	panel("mean of the outputs", func(s study.Subset) study.Pair { return s.Mean })

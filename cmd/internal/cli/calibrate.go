@@ -99,9 +99,10 @@ func calibrationJSON(prog *program.Program, r *calibrate.Result) any {
 }
 
 func calibrationFigure(name string, r *calibrate.Result) chart.Figure {
-	p := chart.Panel{Y: chart.Axis{Label: "mean scaled error"}, Categories: []string{"no projection"}, Series: []chart.Series{{Kind: chart.Bars, Y: []float64{r.Raw}}}}
+	var names []string
+	var projected []float64
 	for _, c := range r.Candidates {
-		p.Categories, p.Series[0].Y = append(p.Categories, c.Name), append(p.Series[0].Y, c.Error)
+		names, projected = append(names, c.Name), append(projected, c.Error)
 	}
-	return chart.Figure{Title: name + ": forms of metric, cross-validated", Panels: []chart.Panel{p}, Height: 360}
+	return chart.Figure{Title: name + ": forms of metric, cross-validated", Panels: []chart.Panel{barsUnderRaw(names, projected, r.Raw)}, Height: 360}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pclc/pclc/runtime/chart"
 	"github.com/pclc/pclc/runtime/study"
+	"github.com/pclc/pclc/runtime/train"
 )
 
 // mostPanels limits a figure to what can be read.
@@ -85,7 +86,7 @@ func parityFigure(d study.Data, result *study.Evaluation) chart.Figure {
 		}
 		f.Panels = append(f.Panels, chart.Panel{
 			Title: withUnit(v.Name, v.Unit), Diagonal: true, X: chart.Axis{Label: "true", Log: v.Log}, Y: chart.Axis{Label: "predicted", Log: v.Log},
-			Series: []chart.Series{{Name: "raw", Kind: chart.Points, X: truth, Y: raw}, {Name: "projected", Kind: chart.Points, X: truth, Y: projected}},
+			Series: []chart.Series{{Name: "raw", Kind: chart.Points, X: truth, Y: raw, Dashed: true}, {Name: "projected", Kind: chart.Points, X: truth, Y: projected}},
 		})
 		if o := result.Outputs[j]; !o.Flat {
 			outputs.Categories, scaled = append(outputs.Categories, o.Name), append(scaled, o.Scaled)
@@ -100,6 +101,28 @@ func parityFigure(d study.Data, result *study.Evaluation) chart.Figure {
 	outputs.Series, laws.Series = pairedBars(scaled), pairedBars(relative)
 	f.Panels = append(f.Panels, outputs, laws)
 	return f
+}
+
+// lossPanel has the training and validation loss of each member of an ensemble.
+func lossPanel(members []train.Member) chart.Panel {
+	p := chart.Panel{Title: "loss during training", X: chart.Axis{Label: "epoch"}, Y: chart.Axis{Label: "mean square, scaled", Log: true}}
+	for _, member := range members {
+		var epochs, training, validation []float64
+		for i, loss := range member.History {
+			epochs, training, validation = append(epochs, float64(i+1)), append(training, loss.Training), append(validation, loss.Validation)
+		}
+		p.Series = append(p.Series, chart.Series{Name: "training", X: epochs, Y: training, Color: chart.Palette(2)},
+			chart.Series{Name: "validation", X: epochs, Y: validation, Color: chart.Palette(4)})
+	}
+	return p
+}
+
+// barsUnderRaw has a bar for each projected error, and a line across them at the raw one.
+func barsUnderRaw(names []string, projected []float64, raw float64) chart.Panel {
+	return chart.Panel{Y: chart.Axis{Label: "scaled error"}, Categories: names, Series: []chart.Series{
+		{Name: "projected", Kind: chart.Bars, Color: chart.Palette(1), Y: projected},
+		{Name: "raw", Dashed: true, Color: chart.Palette(0), X: []float64{-0.5, float64(len(names)) - 0.5}, Y: []float64{raw, raw}},
+	}}
 }
 
 func pairedBars(pairs []study.Pair) []chart.Series {

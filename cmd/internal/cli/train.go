@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/pflag"
 
-	"github.com/pclc/pclc/runtime/chart"
 	"github.com/pclc/pclc/runtime/model"
 	"github.com/pclc/pclc/runtime/project"
 	"github.com/pclc/pclc/runtime/study"
@@ -116,14 +116,8 @@ func (t *trainFlags) draw(e *env, r *train.Result) error {
 		return err
 	}
 	f := parityFigure(held, evaluation)
-	training, validation := make([][]float64, len(r.Members)), make([][]float64, len(r.Members))
-	for k, member := range r.Members {
-		for _, loss := range member.History {
-			training[k], validation[k] = append(training[k], loss.Training), append(validation[k], loss.Validation)
-		}
-	}
-	if training[0] != nil {
-		f.Panels = append(chart.Losses(training, validation).Panels, f.Panels...)
+	if r.Members[0].History != nil {
+		f.Panels = slices.Insert(f.Panels, 0, lossPanel(r.Members))
 	}
 	return e.plot(*t.plot, f)
 }
