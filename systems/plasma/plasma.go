@@ -54,7 +54,7 @@ func Sample(n int, seed uint64) []float64 {
 
 // InRange reports whether a row of inputs is one that the simulator is fitted for.
 func InRange(row []float64) bool {
-	const slack = 1e-3 // for ends that were rounded, or converted from another unit
+	const slack = 5e-3 // for ends that were rounded to three digits, as in 13.3 Pa
 	for i, v := range row[:Inputs] {
 		if v < Least[i]*(1-slack) || v > Greatest[i]*(1+slack) {
 			return false

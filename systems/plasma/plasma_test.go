@@ -114,6 +114,14 @@ func TestImpossibleInputsAreNamed(t *testing.T) {
 	}
 }
 
+func TestRoundedEndsAreInRange(t *testing.T) {
+	for pressure, want := range map[float64]bool{13: false, 13.3: true, 1333.3: true, 1350: false} {
+		if got := plasma.InRange([]float64{pressure, 0.005, 0.004}); got != want {
+			t.Errorf("at %g Pa, InRange is %v", pressure, got)
+		}
+	}
+}
+
 func BenchmarkSimulate(b *testing.B) {
 	inputs := plasma.Sample(1000, 1)
 	for b.Loop() {
