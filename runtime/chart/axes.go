@@ -70,8 +70,8 @@ func (p *Panel) extents() (x, y extent) {
 		}
 	}
 	if p.Diagonal {
-		x = extent{min(x.lo, y.lo), max(x.hi, y.hi)}
-		y = x
+		x.include(&p.X, y.lo, y.hi)
+		y.include(&p.Y, x.lo, x.hi)
 	}
 	grounded := bars && !p.Y.Log && y.lo >= 0 && p.Y.Min == p.Y.Max
 	if bars && y.lo <= y.hi {

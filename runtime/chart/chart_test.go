@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -25,6 +26,9 @@ func texts(t *testing.T, f chart.Figure) (data, elements []string) {
 	}
 	if bytes.Contains(file, []byte("NaN")) || bytes.Contains(file, []byte("Inf")) {
 		t.Fatalf("a coordinate is not finite in %+v", f)
+	}
+	if regexp.MustCompile(`<path d="[^M"]`).Match(file) {
+		t.Fatalf("a path has no starting point, so no viewer shows it, in %+v", f)
 	}
 	for decoder := xml.NewDecoder(bytes.NewReader(file)); ; {
 		token, err := decoder.Token()
@@ -97,7 +101,7 @@ func TestBarAreasFollowValues(t *testing.T) {
 func TestAnyValuesCanBeDrawn(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	awkward := []float64{0, 1, 1 + 1e-15, -1, 1e-320, 1e-200, 1e299, -1e299, math.MaxFloat64, math.NaN(), math.Inf(1), math.Inf(-1)}
-	for range 400 {
+	for range 1000 {
 		n := random.IntN(4)
 		values := func() []float64 {
 			v := make([]float64, n)
@@ -106,7 +110,7 @@ func TestAnyValuesCanBeDrawn(t *testing.T) {
 			}
 			return v
 		}
-		s := chart.Series{Kind: chart.Kind(random.IntN(5)), X: values(), Y: values(), Low: values(), High: values(), Samples: [][]float64{values()}}
+		s := chart.Series{Kind: chart.Kind(random.IntN(5)), X: values(), Y: values(), Low: values(), High: values(), Samples: [][]float64{values()}, Dashed: random.IntN(2) == 0}
 		texts(t, chart.Figure{Panels: []chart.Panel{{
 			X: chart.Axis{Log: random.IntN(2) == 0}, Y: chart.Axis{Log: random.IntN(2) == 0}, Diagonal: random.IntN(4) == 0, Series: []chart.Series{s},
 		}}})

@@ -121,7 +121,10 @@ func (s *Series) drawPoint(c draw.Canvas, at vg.Point, radius vg.Length) {
 		c.DrawGlyph(dot(s.Color, radius), at)
 	} else if c.Contains(at) {
 		var ring vg.Path
-		ring.Arc(at, radius+0.5, 0, 2*math.Pi)
+		radius += 0.5
+		ring.Move(vg.Point{X: at.X + radius, Y: at.Y})
+		ring.Arc(at, radius, 0, 2*math.Pi)
+		ring.Close()
 		c.SetLineStyle(draw.LineStyle{Color: s.Color, Width: 1})
 		c.Stroke(ring)
 	}
