@@ -86,6 +86,17 @@ func (p *Panel) extents() (x, y extent) {
 	return x, y
 }
 
+func shareY(panels []Panel) {
+	lo, hi := math.Inf(1), math.Inf(-1)
+	for _, p := range panels {
+		_, y := p.extents()
+		lo, hi = min(lo, y.lo), max(hi, y.hi)
+	}
+	for i := range panels {
+		panels[i].Y.Min, panels[i].Y.Max = lo, hi
+	}
+}
+
 // plot returns the panel as gonum draws it, in a cell of the given size.
 func (p *Panel) plot(cell vg.Point) *plot.Plot {
 	q := plot.New()

@@ -18,6 +18,8 @@ type Figure struct {
 	Columns int
 	// Width and Height are those of one panel, in points; 0 means a default.
 	Width, Height float64
+	// SharedY gives every panel's Y axis the range that holds them all.
+	SharedY bool
 }
 
 // Panel is one pair of axes.

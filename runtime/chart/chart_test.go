@@ -75,6 +75,14 @@ func TestTickLabels(t *testing.T) {
 	}
 }
 
+func TestSharedAxesHaveTheSameTicks(t *testing.T) {
+	panel := func(y ...float64) chart.Panel { return chart.Panel{Series: []chart.Series{{Y: y}}} }
+	data, _ := texts(t, chart.Figure{SharedY: true, Panels: []chart.Panel{panel(100, 200), panel(300, 400)}})
+	if got := strings.Join(strings.Fields(strings.Join(data, " ")), " "); strings.Count(got, "100 150 200 250 300 350 400") != 2 {
+		t.Errorf("the ticks are %s", got)
+	}
+}
+
 func TestBarAreasFollowValues(t *testing.T) {
 	red, blue := color.NRGBA{255, 0, 0, 255}, color.NRGBA{0, 0, 255, 255}
 	file, err := chart.Figure{Panels: []chart.Panel{{Series: []chart.Series{

@@ -65,6 +65,9 @@ func (f Figure) Render(format string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.SharedY {
+		shareY(f.Panels)
+	}
 	columns := min(len(f.Panels), cmp.Or(max(f.Columns, 0), int(math.Ceil(math.Sqrt(float64(len(f.Panels)))))))
 	rows := (len(f.Panels) + columns - 1) / columns
 	cell := vg.Point{X: 280, Y: 210}

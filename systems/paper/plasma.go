@@ -156,6 +156,7 @@ func (s *plasmaStudies) report() part {
 		Title: "Oxygen plasma",
 		About: "A DC glow discharge. A model predicts 17 outputs from pressure, current and radius, under three laws: ideal gas, current and quasi-neutrality. " +
 			"The key outputs are O2_X, O2_plus and ne. The paper's networks have two hidden layers of 50, and a ninth of their rows is for validation. " +
+			"What the paper leaves open, such as when training stops, is set as in docs/models.md. " +
 			"Projection also keeps every output from being negative, which the paper's does not. " +
 			"The authors' scripts compute a mean absolute error where these figures say RMSE, so their numbers compare only loosely with ours, which are RMSEs.",
 		Notes: s.notes,

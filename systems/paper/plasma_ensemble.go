@@ -30,7 +30,8 @@ func (s *plasmaStudies) outputErrors() section {
 	panels := each([]string{"The paper's models", "The best model"}, func(title string) chart.Panel {
 		return chart.Panel{Title: title, Categories: s.outputNames(), Y: chart.Axis{Label: "Scaled RMSE"}}
 	})
-	laws := chart.Panel{Categories: s.prog.LawNames(), Y: chart.Axis{Label: "RMS relative error of the law", Log: true}}
+	panels[1].Y.Log = true // its errors span decades
+	laws := chart.Panel{Title: "The laws", Categories: s.prog.LawNames(), Y: chart.Axis{Label: "RMS relative error", Log: true}}
 	for _, v := range allVariants {
 		t, outputs := s.ensembles[v.kind], &panels[0]
 		if v.kind == best {
@@ -58,6 +59,7 @@ func (s *plasmaStudies) outputErrors() section {
 			Verdict: verdict(mean(ours.Laws[projected]) < 1e-9*mean(ours.Laws[raw]))},
 		{What: "Cut in the RMSE of O2_X, O2_plus, ne", Paper: "all three improve", Ours: percents(cuts...),
 			Best: percents(atBest.keyCuts(atBest.Errors[projected])...), Verdict: verdict(slices.Min(cuts) > 0)},
+		{What: "The same cut for the PINN", Ours: percents(informed.keyCuts(informed.Errors[projected])...)},
 		{What: "Scaled RMSE of the 17 outputs, raw to projected", Ours: both(ours.Errors), Best: both(atBest.Errors)},
 		{What: "The PINN does not fix the laws: its error in them is over half the NN's", Paper: "no help",
 			Ours: number(ratio) + " times the NN's", Verdict: verdict(ratio > 0.5)},

@@ -31,6 +31,11 @@ func (by series) at(value int, v variant, m measure) float64 {
 	return mean(each(by.trials[v.kind][value], func(t *plasmaTrial) float64 { return m(t, v.stage) }))
 }
 
+// change gives a measure at one value, from raw to projected.
+func (by series) change(value int, k kind, m measure) string {
+	return change(by.at(value, variant{k, raw}, m), by.at(value, variant{k, projected}, m))
+}
+
 func (by series) curve(v variant, m measure) []float64 {
 	return each(by.tried(v.kind), func(value int) float64 { return by.at(value, v, m) })
 }
@@ -49,8 +54,10 @@ func (by series) section(sec section, setting, label string, x func(kind) []floa
 		title, axis := []string{"All 17 outputs", "Key outputs"}[i], chart.Axis{Label: label, Log: true}
 		errors = append(errors, chart.Panel{Title: title, X: axis, Y: chart.Axis{Label: "Mean scaled RMSE", Log: true},
 			Series: each(allVariants, func(v variant) chart.Series { return v.series(chart.LinePoints, x(v.kind), by.curve(v, m)) })})
+		// A line at zero keeps the axis from magnifying a small trend.
+		zero := chart.Series{X: x(nn), Y: make([]float64, len(x(nn))), Color: chart.Ink}
 		cuts = append(cuts, chart.Panel{Title: title, X: axis, Y: chart.Axis{Label: "Cut by projection (%)"},
-			Series: each(kinds, func(k kind) chart.Series { return variant{k, projected}.series(chart.LinePoints, x(k), by.cuts(k, m)) })})
+			Series: append(each(kinds, func(k kind) chart.Series { return variant{k, projected}.series(chart.LinePoints, x(k), by.cuts(k, m)) }), zero)})
 	}
 	sec.figure = chart.Figure{Columns: 2, Width: 390, Panels: append(errors, cuts...)}
 	sec.numbers = sheet{labelNames: []string{"model", setting, "draw"}, numberNames: []string{"parameters", "all_outputs", "key_outputs", "sweep_ne", "seconds"}}
@@ -69,10 +76,8 @@ func (by series) section(sec section, setting, label string, x func(kind) []floa
 func (s *plasmaStudies) modelSize() section {
 	by := s.byWidth
 	size := func(k kind) []float64 { return by.curve(variant{k, raw}, parameters) }
-	describe := func(k kind, i int) string {
-		width := by.tried(k)[i]
-		return fmt.Sprintf("%s (%s) at %.0f parameters", percents(by.cuts(k, keyError)[i]),
-			change(by.at(width, variant{k, raw}, keyError), by.at(width, variant{k, projected}, keyError)), size(k)[i])
+	describe := func(k kind, m measure, i int) string {
+		return fmt.Sprintf("%s (%s) at %.0f parameters", percents(by.cuts(k, m)[i]), by.change(by.tried(k)[i], k, m), size(k)[i])
 	}
 	cuts := by.cuts(nn, keyError)
 	peak, large := floats.MaxIdx(cuts), floats.NearestIdx(size(nn), 1e5)
@@ -84,14 +89,15 @@ func (s *plasmaStudies) modelSize() section {
 	return by.section(section{
 		File: "fig5a", Study: "Fig. 5a", Title: "Error against the size of the model",
 		About: fmt.Sprintf("Single networks with two hidden layers of width %s; the mean of %d draws, or one draw past width %d. "+
-			"Here the best model is held to the same shape, up to width %d, with %d draws.", list(by.values), s.widthDraws, widestRepeated, widestBest, s.bestDraws),
+			"Here the best model is a network of the same shape, up to width %d, with %s.", list(by.values), s.widthDraws, widestRepeated, widestBest, s.drawsOfBest()),
 		Findings: []Finding{
 			{What: "The cut in the key outputs' RMSE is largest under 1,000 parameters", Paper: "largest near 100",
-				Ours: describe(nn, peak), Best: describe(best, floats.MaxIdx(by.cuts(best, keyError))), Verdict: verdict(size(nn)[peak] < 1000)},
-			{What: "It shrinks as models grow: its trend, for ten times the parameters", Paper: "shrinks",
+				Ours: describe(nn, keyError, peak), Best: describe(best, keyError, floats.MaxIdx(by.cuts(best, keyError))), Verdict: verdict(size(nn)[peak] < 1000)},
+			{What: "That cut shrinks as models grow: its trend, for ten times the parameters", Paper: "shrinks",
 				Ours: fmt.Sprintf("%+.1f points", trend(nn)), Best: fmt.Sprintf("%+.1f points", trend(best)), Verdict: verdict(trend(nn) < 0)},
-			{What: "It ends under 10%", Paper: "marginal near 100,000",
-				Ours: describe(nn, large), Best: describe(best, len(size(best))-1), Verdict: verdict(cuts[large] < 10)},
+			{What: "The cut in the key outputs' RMSE is under 10% in a large model", Paper: "marginal near 100,000",
+				Ours: describe(nn, keyError, large), Best: describe(best, keyError, len(size(best))-1), Verdict: verdict(cuts[large] < 10)},
+			{What: "The cut in the RMSE of all 17 outputs there", Ours: describe(nn, allError, large), Best: describe(best, allError, len(size(best))-1)},
 		},
 	}, "width", "Parameters", size)
 }
@@ -102,8 +108,8 @@ func (s *plasmaStudies) dataSize() section {
 	cuts := by.cuts(nn, allError)
 	return by.section(section{
 		File: "fig5c", Study: "Fig. 5c", Title: "Error against the size of the data",
-		About: fmt.Sprintf("Single models trained on %s rows, validation included; the mean of %d random draws of the rows, or of %d for the best model.",
-			list(by.values), s.sizeDraws, s.bestDraws),
+		About: fmt.Sprintf("Single models trained on %s rows, validation included; the mean of %d random draws of the rows, with %s for the best model.",
+			list(by.values), s.sizeDraws, s.drawsOfBest()),
 		Findings: []Finding{
 			{What: "Cut in the RMSE of the 17 outputs, at every size", Paper: "2.4 to 2.8%", Ours: spanOf(cuts), Best: spanOf(by.cuts(best, allError)),
 				Verdict: verdict(near(slices.Min(cuts), 2.4) && near(slices.Max(cuts), 2.8))},
@@ -111,6 +117,13 @@ func (s *plasmaStudies) dataSize() section {
 				Ours: endToEnd(by.curve(variant{nn, projected}, allError)), Best: endToEnd(by.curve(variant{best, projected}, allError))},
 		},
 	}, "rows", "Rows of data", func(kind) []float64 { return each(by.values, func(rows int) float64 { return float64(rows) }) })
+}
+
+func (s *plasmaStudies) drawsOfBest() string {
+	if s.bestDraws == 1 {
+		return "one draw"
+	}
+	return strconv.Itoa(s.bestDraws) + " draws"
 }
 
 func endToEnd(curve []float64) string { return change(curve[0], curve[len(curve)-1]) }
@@ -144,7 +157,7 @@ func (s *plasmaStudies) cost() section {
 	sec.Findings = []Finding{
 		{What: "Cut in the RMSE of the key outputs, on average", Paper: "32%", Ours: percents(mean(cuts[nn])), Best: percents(mean(cuts[best])),
 			Verdict: verdict(near(mean(cuts[nn]), 32))},
-		{What: "The largest such cut", Paper: "64%", Ours: percents(slices.Max(cuts[nn])), Best: percents(slices.Max(cuts[best])),
+		{What: "The largest cut in the RMSE of the key outputs", Paper: "64%", Ours: percents(slices.Max(cuts[nn])), Best: percents(slices.Max(cuts[best])),
 			Verdict: verdict(near(slices.Max(cuts[nn]), 64))},
 		{What: "The time that projection adds is at most twice the paper's", Paper: "4.3%", Ours: percents(mean(extra[nn])), Best: percents(mean(extra[best])),
 			Verdict: verdict(mean(extra[nn]) <= 2*4.3)},

@@ -190,7 +190,7 @@ func (s *springStudies) report() part {
 			"There are %d random states under 5 J, split 80/10/10. The paper's networks have hidden layers of 22, 98 and 9, and train for 60 epochs "+
 			"in batches of %d, as in the authors' scripts. They are projected on the total energy. The best network is projected on the energy of each normal mode. "+
 			"These dynamics are linear, so a linear model is exact. The studies use networks, but the best one has a linear path beside its hidden layers, "+
-			"which is why it is nearly exact too: its margin here says little about other systems. "+
+			"and starts from its least-squares fit. So it is in effect that linear model, whatever its seed, and its margin here says little about other systems. "+
 			"The paper trains each model once. One network's results depend much on its seed, so we train each %d times, and give the mean.",
 			s.states, springBatch, s.springNetworks),
 		Sections: []section{s.oneTrajectory(), s.manyTrajectories(), s.improvedShare(), s.weightSweep()},

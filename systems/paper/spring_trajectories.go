@@ -61,6 +61,7 @@ func (errors errorSet) findings(cuts []float64, nnEnergy, pinnEnergy, projectedE
 	return []Finding{
 		{What: "Cut in the RMSE of x1, v1, x2, v2", Paper: percents(cuts...), Ours: percents(ours...),
 			Best: percents(errors.cuts(variant{best, projected})...), Verdict: verdict(slices.EqualFunc(ours, cuts, near))},
+		{What: "The same cut for the PINN", Ours: percents(errors.cuts(variant{pinn, projected})...)},
 		{What: "Scaled RMSE of the four states, raw to projected", Ours: rmse(nn), Best: rmse(best)},
 		{What: "Energy error without projection (J)", Paper: number(nnEnergy), Ours: number(energy(nn, raw)),
 			Best: number(energy(best, raw)), Verdict: verdict(near(energy(nn, raw), nnEnergy))},
@@ -77,7 +78,7 @@ func (s *springStudies) oneTrajectory() section {
 	sec := section{
 		File: "fig2", Study: "Fig. 2", Title: "One trajectory",
 		About: "165 steps from x1 = -0.16 m, v1 = -2.18 m/s, x2 = 0.09 m, v2 = -0.16 m/s. The curves are those of the first network of each kind. " +
-			"The bars and the figures are means over all the networks. The best network's errors are too small to show.",
+			"They nearly coincide, so each state's error stands beside it. The bars and the figures are means over all the networks. The best network's errors are too small to show.",
 		Findings: errors.findings([]float64{49.5, 71.7, 21.7, 42.6}, 0.799, 0.816, 1.96e-5),
 		numbers:  sheet{labelNames: []string{"model"}, numberNames: slices.Concat([]string{"time"}, stateNames, []string{"energy"})},
 	}
@@ -129,7 +130,8 @@ func (s *springStudies) manyTrajectories() section {
 	sec := section{
 		File: "fig3", Study: "Fig. 3", Title: "Trajectories from test starts",
 		About: fmt.Sprintf("%d starts, 10 s each, for every network. \"NN projected on modes\" goes beyond the paper: "+
-			"the same network keeps the energy of each normal mode, in a metric fitted to its validation errors.", s.starts),
+			"the same network keeps the energy of each normal mode, in a metric fitted to its validation errors. "+
+			"A violin's dot is its median, and its line spans the quartiles.", s.starts),
 		Findings: append(errors.findings([]float64{33, 42, 17, 29}, 0.4, 0.4, 2e-5),
 			Finding{What: "Largest energy error at any projected step (J)", Ours: worst(nn), Best: worst(best)},
 			Finding{What: "Cut in the RMSE of x1, v1, x2, v2 when the NN is projected on modes", Best: percents(errors.cuts(variant{nn, onModes})...)}),
@@ -137,7 +139,7 @@ func (s *springStudies) manyTrajectories() section {
 	}
 	papers := chart.Panel{Title: "The paper's networks", Categories: stateNames, Y: chart.Axis{Label: "Scaled RMSE", Log: true}}
 	ours := chart.Panel{Title: "The best network", Categories: stateNames, Y: papers.Y}
-	energy := chart.Panel{Categories: []string{"Energy"}, Y: chart.Axis{Label: "RMSE (J)", Log: true}}
+	energy := chart.Panel{Title: "The law", Categories: []string{"Total energy"}, Y: chart.Axis{Label: "RMSE (J)", Log: true}}
 	for _, v := range springVariants {
 		violins, panel := v.series(chart.Violins, nil, nil), &papers
 		if v.kind == best {
@@ -180,7 +182,7 @@ func (s *springStudies) improvedShare() section {
 	sec := section{
 		File: "table1", Study: "Table 1", Title: "How often projection helps",
 		About: "The share of Fig. 3's starts at which projection lowers the error. The range, in brackets and as whiskers, is over the networks. " +
-			"The best network's error is that of rounding to 32 bits, which projection has no way to lower.",
+			"The best network's error is that of rounding to 32 bits, which projection may as well raise as lower.",
 		numbers: sheet{labelNames: []string{"model", "network"}, numberNames: []string{"mean_improves_percent", "all_improve_percent"}},
 	}
 	panel := chart.Panel{Categories: []string{"The mean RMSE improves", "All four states improve"}, Y: chart.Axis{Label: "Share of starts (%)", Max: 100}}

@@ -12,7 +12,7 @@ func (s *springStudies) weightSweep() section {
 		File: "lambda", Study: "λ sweep", Title: "The weight of the law in a PINN's loss",
 		About: "Mean squared errors on the validation rows, before projection, of one network trained at each λ. " +
 			"The physics loss is that of the energy over 2.5 J, and the total is (1 - λ) data + λ physics. " +
-			"The best network, given the law in its loss too, is too far below to show.",
+			"The best network is exact to rounding before it trains, so λ leaves it as it is; its losses are in the CSV file.",
 		numbers: sheet{labelNames: []string{"model"}, numberNames: []string{"lambda", "data", "physics", "total"}},
 	}
 	panels := each([]string{"Data loss", "Physics loss", "Total loss"}, func(label string) chart.Panel {
@@ -38,9 +38,9 @@ func (s *springStudies) weightSweep() section {
 	sec.figure = chart.Figure{Columns: 3, Width: 260, Panels: panels}
 	sec.Findings = []Finding{
 		{What: "Up to λ = 0.5, the data loss stays within 2 times that at λ = 0", Paper: "little effect",
-			Ours: number(upToHalf[pinn]) + " times at most", Best: number(upToHalf[best]) + " times at most", Verdict: verdict(upToHalf[pinn] <= 2)},
-		{What: "At λ = 1, it is over 10 times that", Paper: "it rises as λ nears 1",
-			Ours: number(atOne[pinn]) + " times", Best: number(atOne[best]) + " times", Verdict: verdict(atOne[pinn] > 10)},
+			Ours: "at most ×" + number(upToHalf[pinn]), Best: "at most ×" + number(upToHalf[best]), Verdict: verdict(upToHalf[pinn] <= 2)},
+		{What: "At λ = 1, the data loss is over 10 times that at λ = 0", Paper: "it rises as λ nears 1",
+			Ours: "×" + number(atOne[pinn]), Best: "×" + number(atOne[best]), Verdict: verdict(atOne[pinn] > 10)},
 	}
 	return sec
 }

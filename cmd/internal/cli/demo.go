@@ -85,7 +85,7 @@ func runDemo(e *env, name, dir string) error {
 	if err := both.Wait(); err != nil {
 		return err
 	}
-	e.printf("  paper:   %s\n  default: %s\n\n%s", models[0].Training.Description, models[1].Training.Description, demoErrors(evaluations))
+	e.printf("  paper:   %s, as in Valente et al. (arXiv:2502.15755)\n  default: %s, which pclc chose\n\n%s", models[0].Training.Description, models[1].Training.Description, demoErrors(evaluations))
 	if dir != "" {
 		if err := b.leave(e, dir, data, test, models[1]); err != nil {
 			return err
@@ -97,7 +97,7 @@ func runDemo(e *env, name, dir string) error {
 
 // demoErrors sets the two models' errors side by side.
 func demoErrors(of [2]*study.Evaluation) string {
-	rows := [][]string{{"", "paper", "projected", "default", "projected"}}
+	rows := [][]string{{"", "paper", "paper", "default", "default"}, {"", "raw", "projected", "raw", "projected"}}
 	add := func(label, format string, pair func(*study.Evaluation) study.Pair) {
 		row := []string{label}
 		for _, evaluation := range of {
@@ -116,7 +116,8 @@ func demoErrors(of [2]*study.Evaluation) string {
 		}
 	}
 	add(fmt.Sprintf("mean of %d outputs", len(of[0].Outputs)), "%.1e", func(e *study.Evaluation) study.Pair { return e.Mean })
-	text := fmt.Sprintf("Errors on %s (a law's is relative; an output's is its RMSE over half its range):\n\n", count(demoTestRows, "unseen row"))
+	text := fmt.Sprintf("Projection moves each prediction to the nearest point that obeys the laws.\n"+
+		"Errors on %s (a law's is relative; an output's is its RMSE over half its range):\n\n", count(demoTestRows, "unseen row"))
 	for line := range strings.Lines(aligned(rows)) {
 		text += "  " + line
 	}
@@ -127,7 +128,7 @@ func demoErrors(of [2]*study.Evaluation) string {
 }
 
 func demoAdvice(name, dir string) string {
-	intro := fmt.Sprintf("To do the same with your own laws and data (pclc demo %s -o DIR leaves these files to start from):", name)
+	intro := fmt.Sprintf("To do the same with your own laws and data (pclc demo %s -o DIR leaves these files):", name)
 	if dir != "" {
 		intro = "To do the same with your own laws and data, start from the files in " + dir + ":"
 	}
