@@ -171,7 +171,8 @@ func brackets(text string) int {
 
 // isRule reports whether a line is only drawn, as under the header of a printed table.
 func isRule(line []byte) bool {
-	return len(bytes.Trim(line, "-=+|: \t\r\n")) == 0 && (bytes.Contains(line, []byte("---")) || bytes.Contains(line, []byte("===")))
+	return len(bytes.Trim(line, "-=_+|: \t\r\n")) == 0 &&
+		(bytes.Contains(line, []byte("---")) || bytes.Contains(line, []byte("===")) || bytes.Contains(line, []byte("__")))
 }
 
 // uncomment returns a line without its comment marker, if it starts with one. A Markdown fence counts as one.

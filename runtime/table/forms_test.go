@@ -70,6 +70,15 @@ var forms = map[string]string{
 	"row of units":       "P,T,x\nkPa,[K],-\n1.5,300.5,0.25\n2,,-0.125\n0.003,1024,0.5\n",
 	"Fortran":            " P T x\n 1.5D+03 0.3005D+03 2.5d-1\n 2.0D+03 NaN -1.25D-01\n 3. 1.024E+003 .5\n",
 	"typographic minus":  strings.ReplaceAll(clean, "-", "−"),
+	"percents":           "P,T,x\n1500,300.5,25%\n2000,,-12.5 %\n3,1024,50%\n",
+	"units above":        "kPa,K,%\nP,T,x\n1.5,300.5,25\n2,,-12.5\n0.003,1024,50\n",
+	"groups above":       "A,K,C\n" + clean,
+	"MATLAB table":       " P     T    x\n____  ___  ___\n\n1500 300.5 0.25\n2000 NaN -0.125\n3 1024 0.5\n",
+	"Fortran overflow":   "1500 300.5 0.25\n2000 ****** -0.125\n3 1024 0.5\n",
+	"#WERT! first":       "T;P;x\n300,5;1500;0,25\n#WERT!;2000;-0,125\n1024;3;0,5\n",
+	"joined, with marks": "\ufeff" + strings.Replace(clean, "3,", "\ufeffP,T,x\n3,", 1),
+	"joined, with units": "P,T,x\nkPa,K,-\n1.5,300.5,0.25\nP,T,x\nkPa,K,-\n2,,-0.125\n0.003,1024,0.5\n",
+	"joined savetxt":     "# P T x\n1500 300.5 0.25\n# P T x\n2000 nan -0.125\n# x rose as P and T fell\n3 1024 0.5\n",
 	"header again":       strings.Replace(clean, "3,", "P,T,x\n3,", 1),
 }
 
@@ -151,6 +160,13 @@ func TestBadTablesNameThePlaceAndTheCause(t *testing.T) {
 		{"P,T,x\n" + strings.Repeat("1,2,3\n", 10) + "10,20,30\n", "t.csv:12: this row holds the sums"},
 		{clean + "T,P,x\n1,2,3\n", "t.csv:5: a second header"},
 		{clean + "P [kPa],T,x\n1,2,3\n", "t.csv:5: a second header"},
+		{"# P T x\n1 2 3\n# T P x\n4 5 6\n", "t.csv:3: a second header"},
+		{"P,T,x,a,b\n1,2,3,A,B\nP,T,x,b,a\n4,5,6,B,A\n", "t.csv:3: a second header"},
+		{"P,T,x\nkPa,K,%\n1,2,3\nP,T,x\nPa,K,%\n4,5,6\n", "t.csv:5: a row of units"},
+		{"P,T,x\n1,2%,3\n", `column T has "2%"`},
+		{"   1.0e+03 *\n\n 1.5000 0.3005 0.0003\n", "t.csv:1: this is MATLAB's display"},
+		{"# T_gas P_in share\n1 2 3\n", `no column for P or "pressure" (is it "P_in"?)`},
+		{"1.0E+00-2.0E+00-3.0E+00\n1.0E+00 2.0E+00 3.0E+00\n", "t.csv:1: column P has"},
 		{"P,T [\xb0C],x\n1,2,3\n", "not in UTF-8"},
 		{"P T x note\n1 2 3 two words\n", "t.csv:2: the rows have 5 cells, but the header on line 1 has 4"},
 		{"1 2 3 4\n", "t.csv:1: a table with no header must have 3 columns, in the order P, T, x; this one has 4"},
@@ -174,8 +190,13 @@ func TestBadTablesNameThePlaceAndTheCause(t *testing.T) {
 }
 
 func TestAFirstRowWithGapsIsNoTitle(t *testing.T) {
-	if data, err := read("7,,\n1,2,3\n"); err != nil || !same(data.Inputs, []float64{7, 1}) {
-		t.Errorf("got %v, %v", data, err)
+	for text, first := range map[string]float64{
+		"7,,\n1,2,3\n": 7, "7 *** ***\n1 2 3\n": 7,
+		"id,P,T,x\na,-,-,-\nb,1,2,3\n": math.NaN(), "id,P,T,x\n#1,NA,NA,NA\n#2,1,2,3\n": math.NaN(),
+	} {
+		if data, err := read(text); err != nil || !same(data.Inputs, []float64{first, 1}) {
+			t.Errorf("%q: got %v, %v", text, data, err)
+		}
 	}
 }
 
@@ -194,5 +215,16 @@ func TestOptionsSettleDoubts(t *testing.T) {
 	checkClean(t, data, err)
 	if place := data.Place(1); place != "t.csv[again]:6" {
 		t.Errorf("the second row is at %s", place)
+	}
+}
+
+func TestADecimalCommaLeavesStoredNumbersAlone(t *testing.T) {
+	for _, name := range []string{"marks.xlsx", "marks.parquet"} {
+		f := open(file(t, name))
+		defer f.Close()
+		f.Decimal = ','
+		if data, err := f.Read(want); err != nil || fmt.Sprint(data.Inputs, data.Outputs) != "[1.234] [1234 1.234]" {
+			t.Errorf("%s: got %v, %v", name, data, err)
+		}
 	}
 }

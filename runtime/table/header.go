@@ -32,7 +32,7 @@ func (s *sniffer) findHeader() (best header) {
 	titles, tries := 0, 0
 	for i, l := range s.lines {
 		if !l.commented {
-			if best.score >= s.required && best.fit > 0 && s.fit(best, [][]string{best.delimiter.split(l.text)}) > 0 {
+			if best.score >= max(s.required, 1) && (best.fit > 0 || !best.prose(s)) && s.fit(best, [][]string{best.delimiter.split(l.text)}) > 0 {
 				break
 			}
 			if titles++; titles > mostTitles {
@@ -152,14 +152,12 @@ func (s *sniffer) withHeader(h header) (form, error) {
 	if err != nil {
 		return form{}, s.errorAt(h.line, err)
 	}
-	f := form{l, h.delimiter, h.line + 1}
-	if f.first < len(s.lines) {
-		if cells := unitsRow(l, h, s.lines[f.first]); cells != nil {
-			if err := l.stateUnits(cells); err != nil {
-				return form{}, s.errorAt(f.first, err)
-			}
-			f.first++
+	f := form{layout: l, delimiter: h.delimiter, first: h.line + 1, header: h}
+	if at, cells := s.findUnits(l, h); cells != nil {
+		if err := l.stateUnits(cells); err != nil {
+			return form{}, s.errorAt(at, err)
 		}
+		f.first = max(f.first, at+1)
 	}
 	rows := s.probe(f.first, f.delimiter)
 	if len(rows) > 0 && !slices.ContainsFunc(rows, func(row []string) bool { return len(row) <= len(l.slots) || row[len(l.slots)] == "#" }) {
@@ -177,6 +175,9 @@ func (s *sniffer) withHeader(h header) (form, error) {
 func (s *sniffer) withUnnamed(h header) []string {
 	text := strings.TrimRight(string(s.lines[h.line].text), " \r\n")
 	spare := len(text) - len(strings.TrimRight(text, string(rune(h.own))))
+	if s.sheet { // whose cells cannot slip into the next column
+		spare = maxColumns
+	}
 	width := len(h.headings)
 	if spare > 0 && h.own != blanks {
 		for _, l := range s.lines[h.line+1:] {
@@ -186,85 +187,4 @@ func (s *sniffer) withUnnamed(h header) []string {
 		}
 	}
 	return append(h.headings, make([]string, width-len(h.headings))...)
-}
-
-// unitsRow returns the units in the line under the header, or nil if it is not a row of units.
-func unitsRow(l *layout, h header, under line) []string {
-	cells := h.own.split(under.bare)
-	if h.own == blanks {
-		if cells = joinBrackets(cells); len(cells) != len(l.slots) && under.commented {
-			return nil
-		}
-	}
-	known, others := 0, 0
-	for c, cell := range cells {
-		name, unit := splitUnit(cell)
-		bracketed := name == "" && cell != ""
-		if bracketed {
-			cells[c] = unit
-		}
-		if c >= len(l.slots) || l.slots[c] < 0 || cell == "" || cell == "1" {
-			continue
-		}
-		_, unknown := parseUnit(cells[c])
-		switch form := formOf(cell); {
-		case form.IsNumber():
-			return nil
-		case cell == "-":
-			if _, err := l.conversion(l.slots[c], cell); err == nil && !slices.Contains(cells, "1") {
-				known++
-			}
-		case bracketed || unknown == nil && (form == number.Garbled || cell == "nA"):
-			known++
-		default:
-			others++
-		}
-	}
-	if known == 0 || under.commented && others > known {
-		return nil
-	}
-	if h.own == blanks && len(cells) != len(l.slots) {
-		return []string{}
-	}
-	return cells
-}
-
-// joinBrackets mends the cells of a unit such as [N m] that was split at its blanks.
-func joinBrackets(cells []string) (joined []string) {
-	for from, to := 0, 1; from < len(cells); from, to = to, to+1 {
-		for depth := brackets(cells[from]); depth > 0 && to < len(cells); to++ {
-			depth += brackets(cells[to])
-		}
-		joined = append(joined, strings.Join(cells[from:to], " "))
-	}
-	return joined
-}
-
-// stateUnits applies a row of units, and moves them into the columns' names.
-func (l *layout) stateUnits(cells []string) error {
-	if len(cells) == 0 {
-		return fmt.Errorf("the row of units must have one for each of the %d columns; write - for none", len(l.slots))
-	}
-	for c, unit := range cells[:min(len(cells), len(l.slots))] {
-		slot, column := l.slots[c], &l.columns[c]
-		if unit == "" || unit == "-" && (slot < 0 || l.found[slot].unit != "") {
-			continue
-		}
-		if slot >= 0 {
-			found := &l.found[slot]
-			conversion, err := l.conversion(slot, unit)
-			if err != nil {
-				return fmt.Errorf("column %q: %w", column.Name, err)
-			}
-			if found.unit != "" {
-				if conversion != found.toDeclared {
-					return fmt.Errorf("column %q has another unit here: %s", column.Name, unit)
-				}
-				continue
-			}
-			found.unit, found.toDeclared = unit, conversion
-		}
-		column.Name += " [" + unit + "]"
-	}
-	return nil
 }

@@ -62,9 +62,9 @@ func (s *parquetSource) fetch(b *Block, rows int) error {
 func (s *parquetSource) put(b *Block, first, c int, values []pq.Value) error {
 	const mostText = 256 << 20
 	l, column := b.layout, &s.reader.Columns[c]
-	if slot := l.slots[c]; slot >= 0 && column.IsFloat() {
+	if slot := l.slots[c]; slot >= 0 && column.IsNumber() {
 		for i := range values {
-			b.written[(first+i)*len(l.found)+slot] = pq.Float(&values[i])
+			b.written[(first+i)*len(l.found)+slot] = column.Number(&values[i])
 		}
 		return nil
 	}

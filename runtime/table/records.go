@@ -22,6 +22,8 @@ type records struct {
 	final        bool
 	// returns says that lines end with a carriage return alone.
 	returns bool
+	// sheet says that the text stands for a sheet of a workbook.
+	sheet bool
 	// line is the number of the first line of text.
 	line int
 	// read counts the file's own bytes, out of size, which is 0 if unknown.

@@ -49,6 +49,17 @@ func (l line) isTooWide() bool {
 		slices.ContainsFunc([]byte(",;\t"), func(d byte) bool { return bytes.Count(l.text, []byte{d}) > 2*maxColumns })
 }
 
+// isCommonFactor reports whether the line is like "1.0e+03 *", by which MATLAB means the rows under it to be multiplied.
+func (l line) isCommonFactor() bool {
+	text := bytes.TrimSpace(l.text)
+	return bytes.HasPrefix(text, []byte("1.0e")) && bytes.HasSuffix(text, []byte(" *")) && bytes.Count(text, []byte{' '}) == 1
+}
+
+// isRunTogether reports whether the line is numbers that fill their fixed widths, as in 1.500-2.500*****.
+func (l line) isRunTogether() bool {
+	return len(bytes.Trim(l.text, "0123456789.+-EeDd* \r\n")) == 0 && bytes.ContainsRune(l.text, '.')
+}
+
 func (l line) mayHaveComma(d delimiter) bool {
 	return bytes.IndexByte(l.text, ',') >= 0 && (d != ',' || bytes.IndexByte(l.text, '"') >= 0)
 }
@@ -56,7 +67,7 @@ func (l line) mayHaveComma(d delimiter) bool {
 // sniffer works out the form of a text table.
 type sniffer struct {
 	*matcher
-	name string
+	*records
 	// lines are the sample; end is where it ends.
 	lines []line
 	end   line
@@ -68,12 +79,14 @@ type form struct {
 	delimiter delimiter
 	// first is the line of the sample at which the rows start.
 	first int
+	// header has no headings if the table has none.
+	header header
 }
 
 // sniff finds the header, the delimiter and the decimal mark, and leaves r at the first row.
 func sniff(r *records, m *matcher) (source, *layout, error) {
-	s := &sniffer{matcher: m, name: r.name}
-	if err := s.sample(r); err != nil {
+	s := &sniffer{matcher: m, records: r}
+	if err := s.sample(); err != nil {
 		return nil, nil, err
 	}
 	f, err := s.form()
@@ -81,7 +94,7 @@ func sniff(r *records, m *matcher) (source, *layout, error) {
 		return nil, nil, err
 	}
 	rows := s.lines[f.first:]
-	t := &textSource{records: r, matcher: m, delimiter: f.delimiter, numeric: make([]bool, len(f.layout.slots))}
+	t := &textSource{records: r, matcher: m, form: f, numeric: make([]bool, len(f.layout.slots))}
 	if m.decimal == 0 {
 		if f.layout.decimal, err = findDecimalMark(rows, f.delimiter, f.layout); err != nil {
 			return nil, nil, err
@@ -97,10 +110,10 @@ func sniff(r *records, m *matcher) (source, *layout, error) {
 	return t, f.layout, nil
 }
 
-func (s *sniffer) sample(r *records) error {
+func (s *sniffer) sample() error {
 	s.end.number = 1
 	for rows := 0; s.end.offset < sampleSize || rows <= probeRows && s.end.offset < mostSampleSize && s.end.number < 100_000; {
-		record, lines, err := r.peek(anyDelimiter, s.end.offset)
+		record, lines, err := s.peek(anyDelimiter, s.end.offset)
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
@@ -112,6 +125,8 @@ func (s *sniffer) sample(r *records) error {
 		if l, ok := newLine(record, s.end.number); ok {
 			if l.offset = s.end.offset; l.isTooWide() {
 				return fmt.Errorf("%s:%d: %w", s.name, l.number, errTooWide)
+			} else if l.isCommonFactor() {
+				return fmt.Errorf("%s:%d: this is MATLAB's display of a matrix, scaled and rounded; save it with writematrix", s.name, l.number)
 			}
 			if s.lines = append(s.lines, l); !l.commented {
 				rows++
@@ -131,7 +146,8 @@ func startsWithMissing(text []byte) bool {
 }
 
 func formOf(cell string) number.Form {
-	_, form := number.Parse([]byte(cell))
+	text, _ := cutPercent([]byte(cell))
+	_, form := number.Parse(text)
 	return form
 }
 
@@ -166,7 +182,8 @@ func (s *sniffer) form() (form, error) {
 	// A line as wide as the rows is a header, if not of the names that are wanted.
 	for i := first - 1; i >= 0; i-- {
 		headings := d.headings(s.lines[i].bare)
-		if len(headings) == width && width > 1 && (d != blanks || !s.lines[i].commented) || width == 1 && !s.lines[i].commented {
+		prose := d == blanks && s.lines[i].commented && (i < first-1 || !bytes.ContainsAny(s.lines[i].bare, "_[("))
+		if len(headings) == width && width > 1 && !prose || width == 1 && !s.lines[i].commented {
 			return s.withHeader(header{line: i, headings: headings, delimiter: d, own: d})
 		}
 	}
@@ -180,7 +197,7 @@ func (s *sniffer) form() (form, error) {
 	} else if err != nil {
 		return form{}, s.errorAt(first, err)
 	}
-	return form{l, d, first}, nil
+	return form{layout: l, delimiter: d, first: first, header: header{own: d}}, nil
 }
 
 // findNumbers finds where the rows of a table with no header start, their
@@ -225,7 +242,7 @@ func (s *sniffer) findNumbers() (first int, d delimiter, width int) {
 		if len(row) == 1 && width > 1 && formOf(string(l.text)) == number.Whole {
 			return false // a count of the rows, as Fortran programs write
 		}
-		return isMostlyNumbers(row) && (2*len(row) > width || countNumbers(row) == len(row))
+		return l.isRunTogether() || isMostlyNumbers(row) && (2*len(row) > width || countNumbers(row) == len(row))
 	}), d, width
 }
 

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
@@ -9,9 +10,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
-
-	"github.com/pclc/pclc/runtime/table/internal/number"
 )
 
 // kind is the type of a column in a binary format. Each can hold the values of those before it.
@@ -68,8 +68,11 @@ func (s *spool) names() []string {
 func (s *spool) survey() error {
 	s.kinds, s.longest = make([]kind, len(s.columns)), make([]int, len(s.columns))
 	s.gaps = make([]bool, len(s.columns))
-	kinds := make([]kind, len(s.columns))
+	kinds, huge := make([]kind, len(s.columns)), make([]bool, len(s.columns))
 	for c, column := range s.columns {
+		if !utf8.ValidString(column.Name) {
+			return errNotUTF8
+		}
 		s.kinds[c] = texts // so that scan leaves texts as they are
 		if column.Text && !column.guess {
 			kinds[c] = texts
@@ -81,10 +84,17 @@ func (s *spool) survey() error {
 		s.rows++
 		for c := range row {
 			if v := &row[c]; s.columns[c].Text {
+				if s.columns[c].parquet == nil && !utf8.Valid(v.text) {
+					return fmt.Errorf("column %q has %.40q, which is not in UTF-8; save the table as \"CSV UTF-8\", or write CSV", s.columns[c].Name, v.text)
+				}
 				s.gaps[c] = s.gaps[c] || len(v.text) == 0 || s.columns[c].float
 				s.longest[c] = max(s.longest[c], utf8.RuneCount(v.text))
 				if kinds[c] != texts && !s.columns[c].float {
-					kinds[c] = max(kinds[c], kindOf(v.text))
+					kind := kindOf(v.text)
+					kinds[c], huge[c] = max(kinds[c], kind), huge[c] || kind == integers && len(v.text) > exactDigits
+					if kinds[c] == floats && huge[c] {
+						kinds[c] = texts
+					}
 				}
 			} else if float64(v.integer) != v.number {
 				kinds[c], s.gaps[c] = floats, s.gaps[c] || math.IsNaN(v.number)
@@ -96,17 +106,23 @@ func (s *spool) survey() error {
 	return err
 }
 
+// exactDigits is how many digits a float64 is sure to hold.
+const exactDigits = 15
+
 // kindOf tells what a user's cell holds. Labels such as 007, and those too long for a float64, stay text.
-func kindOf(text []byte) kind {
-	if n, err := strconv.ParseInt(string(text), 10, 64); err == nil {
-		if strconv.FormatInt(n, 10) != string(text) {
+func kindOf(cell []byte) kind {
+	text := string(bytes.TrimSpace(cell))
+	digits := strings.TrimPrefix(text, "-")
+	if strings.Trim(digits, "0123456789") == "" && digits != "" {
+		if n, err := strconv.ParseInt(text, 10, 64); err != nil || strconv.FormatInt(n, 10) != text {
 			return texts
 		}
 		return integers
 	}
-	const exactDigits = 15
-	_, n := number.Scan(text, '.')
-	if _, form := number.Parse(text); n < len(text) || form == number.Whole && n > exactDigits && !slices.Contains(text, 'e') {
+	_, err := strconv.ParseFloat(text, 64)
+	padded := len(digits) > 1 && digits[0] == '0' && digits[1] != '.'
+	signed := strings.HasPrefix(text, "+") && strings.Trim(text, "+0123456789") == "" // as a telephone number is
+	if text != "" && (err != nil || padded || signed || strings.Contains(text, "_")) {
 		return texts
 	}
 	return floats
@@ -151,12 +167,12 @@ func (s *spool) read(r *bufio.Reader, column int, v *value) error {
 	if _, err = io.ReadFull(r, v.text); err != nil {
 		return err
 	}
-	switch s.kinds[column] {
+	switch text := bytes.TrimSpace(v.text); s.kinds[column] {
 	case integers:
-		v.integer, err = strconv.ParseInt(string(v.text), 10, 64)
+		v.integer, err = strconv.ParseInt(string(text), 10, 64)
 	case floats:
-		if v.number = math.NaN(); len(v.text) > 0 {
-			v.number, _ = strconv.ParseFloat(string(v.text), 64) // survey saw that it is a number
+		if v.number = math.NaN(); len(text) > 0 {
+			v.number, _ = strconv.ParseFloat(string(text), 64) // survey saw that it is a number
 		}
 	}
 	return err

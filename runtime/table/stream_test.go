@@ -40,8 +40,15 @@ func TestOtherColumnsPassThrough(t *testing.T) {
 	const notes = "id,P,T,x,status,note\n007,1.50,2e0,3,old,\"a, \"\"b\"\"\nc\"\n008,4,5,6,, caf\xe9 \n"
 	const kinds = "P,T,x,id,code,good,day,at,cost,whole\n" +
 		"1,3,5,18446744073709551615,007,true,2024-02-29,2024-02-29T13:05:00Z,-1.50,1\n2,4,6,,,false,,,,+Inf\n"
+	const labels = "P,T,x,id,code,phone,v\n1,2,3,1152921504606846977,01.5,+4420,nan\n1,2,3,,2.5,+4421, 2.50\n"
+	stored := strings.NewReplacer("nan", "", " 2.50", "2.5").Replace(labels)
 	for _, c := range [][2]string{
 		{notes, notes},
+		{stream(t, labels, table.Job{Format: table.NPY}), stored},
+		{stream(t, labels, table.Job{Format: table.Parquet}), stored},
+		{file(t, "same_indexed.parquet"), "P,T,x,key,run\n1500,300.5,0.25,00000000-0000-0000-0000-000000000041,5\n2000,,-0.125,,7\n"},
+		{stream(t, file(t, "same_sliced.parquet"), table.Job{Format: table.Parquet}), "P,T,x,__index_level_0__\n1500,300.5,0.25,3\n"},
+		{file(t, "shown.xlsx"), "P,T,x,at,took,month,stamp,score,share,id,,\n1,2,0.123,13:05:07,30:00:07.5,2024-02-29,2024-02-29,3.5,7%,12345678901234567890,,note\n"},
 		{file(t, "kinds.parquet"), kinds},
 		{stream(t, file(t, "kinds.parquet"), table.Job{Format: table.Parquet}), kinds},
 		{stream(t, file(t, "kinds.parquet"), table.Job{Format: table.NPY}), kinds},
@@ -55,6 +62,9 @@ func TestOtherColumnsPassThrough(t *testing.T) {
 	got := stream(t, notes, table.Job{Extra: []table.Column{{Name: "status", Text: true}}})
 	if !strings.HasPrefix(got, "id,P,T,x,status,note,pclc_status\n") {
 		t.Errorf("a user's column was not kept apart from ours: %s", got)
+	}
+	if _, err := tryStream(notes, table.Job{Format: table.Parquet}); err == nil || !strings.Contains(err.Error(), "not in UTF-8") {
+		t.Errorf("text in another encoding gave %v", err)
 	}
 	if _, err := tryStream(file(t, "lists.parquet"), table.Job{}); err == nil || !strings.Contains(err.Error(), "column trace holds lists") {
 		t.Errorf("a column of lists gave %v", err)

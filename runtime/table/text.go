@@ -11,15 +11,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pclc/pclc/lang/units"
 	"github.com/pclc/pclc/runtime/table/internal/number"
 )
 
 // textSource reads delimited text.
 type textSource struct {
 	*records
-	matcher   *matcher
-	delimiter delimiter
+	form
+	matcher *matcher
 	// numeric says which columns held numbers in the first rows.
 	numeric []bool
 }
@@ -68,8 +67,8 @@ func (s *textSource) decodeRow(b *Block, row int, record span) bool {
 	cursor := number.Cursor{Text: text, At: int(record.Start), Delimiter: byte(d), Point: l.decimal.fast(d)}
 	_, commented := uncomment(text[record.Start:record.End])
 
-	// Of the c cells so far, some are filled, some are variables' numbers, and some are variables' names.
-	var c, filled, numbers, names, surplus int
+	// Of the c cells so far, some are filled, and some are variables' numbers.
+	var c, filled, numbers, surplus int
 	for ; cursor.At <= last; c++ {
 		if c < len(cells) && l.slots[c] >= 0 {
 			n := cursor.Cells(l.slots[c:], written, cells[c:])
@@ -99,12 +98,8 @@ func (s *textSource) decodeRow(b *Block, row int, record span) bool {
 			continue
 		}
 		cells[c] = span{Start: uint32(start), End: uint32(end)}
-		if l.slots[c] >= 0 {
-			if b.readCell(row, c) {
-				numbers++
-			} else if numbers == 0 && s.namesVariable(cell) {
-				names++
-			}
+		if l.slots[c] >= 0 && b.readCell(row, c) {
+			numbers++
 		}
 	}
 	present := min(c, len(cells))
@@ -116,12 +111,7 @@ func (s *textSource) decodeRow(b *Block, row int, record span) bool {
 		}
 	}
 	switch {
-	case filled == 0, numbers == 0 && isRule(text[record.Start:record.End]):
-		return false
-	case numbers == 0 && names > 0 && names == l.matched():
-		if s.reorders(b, row) {
-			b.err = cmp.Or(b.err, fmt.Errorf("%s: a second header, with other columns or units than the first; give each table a file", b.Place(row)))
-		}
+	case filled == 0, numbers == 0 && s.isHeading(b, row, text[record.Start:record.End]):
 		return false
 	case commented && (present < len(cells) || surplus > 0 || !isRowDespiteMarker(b, row, numbers)):
 		return false
@@ -136,31 +126,62 @@ func (s *textSource) decodeRow(b *Block, row int, record span) bool {
 	return true
 }
 
-func (s *textSource) namesVariable(cell []byte) bool {
-	slots, _ := s.matcher.lookup(string(cell), true)
-	return slots != nil
-}
-
-// reorders reports whether a row of variables' names has one in another column or unit than the header does.
-func (s *textSource) reorders(b *Block, row int) bool {
-	l := b.layout
-	for c, cell := range b.cells[row*len(l.slots):][:len(l.slots)] {
-		slots, unit := s.matcher.lookup(string(b.text[cell.Start:cell.End]), true)
-		if slot := l.slots[c]; slot >= 0 && (!slices.Contains(slots, slot) || unit != "" && unit != l.found[slot].unit || unit == "" && l.found[slot].toDeclared != units.Identity) {
-			return true
+// isHeading reports whether a record that has no numbers is a rule, or a header or row of units as in joined
+// files. It ends the table with an error at one that would change the meaning of the rows under it.
+func (s *textSource) isHeading(b *Block, row int, record []byte) bool {
+	if isRule(record) {
+		return true
+	}
+	l, refusal := b.layout, ""
+	again := line{text: bytes.TrimPrefix(record, []byte("\ufeff"))}
+	again.bare, again.commented = uncomment(again.text)
+	headings, named := s.header.own.headings(again.bare), s.header.headings
+	if named == nil {
+		for _, column := range l.columns {
+			named = append(named, column.Name)
 		}
 	}
-	return false
+	score := s.matcher.score(headings)
+	prose := again.commented && len(headings) != len(named) && len(headings) != score
+	if score >= l.matched() && score > 0 && !prose {
+		if !sameHeadings(headings, named) && !sameHeadings(s.header.own.headings(again.text), named) {
+			refusal = "a second header, with other columns or units than the first; give each table a file"
+		}
+	} else if cells := unitsRow(l, s.header.own, again); !l.suits(cells) {
+		return false
+	} else if !l.hasUnits(cells) {
+		refusal = "a row of units, other than those of the rows above it; put it directly under the header, and give each table a file"
+	}
+	if refusal != "" {
+		b.err = cmp.Or(b.err, fmt.Errorf("%s: %s", b.Place(row), refusal))
+	}
+	return true
+}
+
+// sameHeadings overlooks spacing, a column of row names, and the time that COMSOL adds.
+func sameHeadings(a, b []string) bool {
+	plain := func(headings []string) (words []string) {
+		for _, heading := range headings {
+			heading, _, _ = strings.Cut(heading, " @ ")
+			words = append(words, strings.Fields(heading)...)
+		}
+		return words
+	}
+	return slices.Equal(plain(a), plain(b))
 }
 
 // isRowDespiteMarker tells a full row that starts with #N/A, or with a label such as #12, from a comment.
 func isRowDespiteMarker(b *Block, row, numbers int) bool {
-	cell := b.cells[row*len(b.layout.slots)]
-	first := b.text[cell.Start:cell.End]
-	if _, form := number.Parse(first); form == number.Missing {
-		return true
+	l := b.layout
+	cells := b.cells[row*len(l.slots):][:len(l.slots)]
+	for c, cell := range cells {
+		text := b.text[cell.Start:cell.End]
+		if (c == 0 || l.slots[0] < 0 && l.slots[c] >= 0) && len(text) > 1 && formOf(string(text)) == number.Missing {
+			return true
+		}
 	}
-	return numbers > 0 && (b.layout.slots[0] < 0 || len(bytes.Trim(first, "#")) == 0 && len(first) > 1)
+	first := b.text[cells[0].Start:cells[0].End]
+	return numbers > 0 && (l.slots[0] < 0 || len(bytes.Trim(first, "#")) == 0 && len(first) > 1)
 }
 
 // matched returns the number of columns that hold variables.
@@ -171,27 +192,4 @@ func (l *layout) matched() (n int) {
 		}
 	}
 	return n
-}
-
-// readCell sets a variable from its cell's text, in any spelling, and reports whether that is a number.
-func (b *Block) readCell(row, column int) bool {
-	l, decimal := b.layout, b.layout.decimal
-	cell, written := &b.cells[row*len(l.slots)+column], &b.written[row*len(l.found)+l.slots[column]]
-	text := b.text[cell.Start:cell.End]
-	if v, n := number.Scan(text, '.'); n == len(text) && n > 0 && decimal.mark != ',' {
-		*written = v
-		return true
-	}
-	v, form := number.Parse(text)
-	v, sure := decimal.resolve(v, form)
-	*written = v
-	switch {
-	case !sure:
-		b.fault(row, false, "%s", doubt(l.columns[column].Name, string(text)))
-	case form == number.Garbled:
-		b.fault(row, false, "column %s has %.40q, which is not a number", l.columns[column].Name, strings.TrimSpace(string(text)))
-	case form.IsNumber():
-		*cell = span{}
-	}
-	return form.IsNumber()
 }

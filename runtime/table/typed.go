@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/pclc/pclc/runtime/table/internal/pq"
 )
 
 // This file holds what is shared by the formats whose columns have types.
@@ -20,16 +22,19 @@ func typedColumn(name string, float, integer bool) Column {
 
 // typed matches a binary table's columns: by name, unless they have none or are merely numbered.
 func (m *matcher) typed(file string, columns []Column, named bool) (l *layout, err error) {
-	names, numbered := make([]string, len(columns)), true
+	names, numbered := make([]string, len(columns)), 0
 	for c, column := range columns {
 		names[c] = column.Name
 		n := strconv.Itoa(c)
-		numbered = numbered && slices.Contains([]string{n, "f" + n, "column_" + n}, column.Name) // by pandas, NumPy or Polars
+		if !named || c == numbered && slices.Contains([]string{n, "f" + n, "column_" + n}, column.Name) { // by pandas, NumPy or Polars
+			numbered++
+		}
 	}
-	if named && (!numbered || m.score(names) > 0) {
+	rest := names[numbered:]
+	if len(rest) > 0 && !slices.Equal(rest, []string{pq.UnnamedIndex}) || m.score(names) > 0 {
 		l, err = m.byName(file, names)
-	} else {
-		l, err = m.inOrder(file, len(columns))
+	} else if l, err = m.inOrder(file, numbered); err == nil && len(rest) > 0 {
+		l.columns, l.slots = append(l.columns, Column{}), append(l.slots, -1)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)

@@ -55,7 +55,10 @@ func openSheet(f *File, book *xlsx.Book, name string, m *matcher) (source, *layo
 		return nil, nil, err
 	}
 	f.closers = append(f.closers, text.sheet)
-	return sniff(newRecords(text.name, text, 0), m)
+	text.sheet.MarkNumbers = f.Decimal == ','
+	records := newRecords(text.name, text, 0)
+	records.sheet = true
+	return sniff(records, m)
 }
 
 // sheetText reads a sheet as tab-separated text.

@@ -17,7 +17,7 @@ import (
 	"sync"
 )
 
-// drafts holds the names of the hidden files that are being written.
+// drafts holds the names of the hidden files that are being written, and of temporary folders.
 var drafts = struct {
 	sync.Mutex
 	names map[string]bool
@@ -64,12 +64,23 @@ func WriteBytes(path string, data []byte) error {
 	})
 }
 
+// TempFolder makes a private temporary folder, which lasts until remove or [Abandon] is called.
+func TempFolder() (path string, remove func(), err error) {
+	drafts.Lock()
+	defer drafts.Unlock()
+	if path, err = os.MkdirTemp("", "pclc-"); err != nil {
+		return "", nil, err
+	}
+	drafts.names[path] = true
+	return path, func() { forget(path) }, nil
+}
+
 // Abandon removes every unfinished file, and blocks all Writes for good. It is
 // for a program that is about to exit, as on Ctrl-C.
 func Abandon() {
 	drafts.Lock()
 	for name := range drafts.names {
-		_ = os.Remove(name) // there is nobody left to tell
+		_ = os.RemoveAll(name) // there is nobody left to tell
 	}
 }
 
@@ -117,7 +128,7 @@ func createDraft(target string, old fs.FileInfo) (*os.File, error) {
 func forget(name string) {
 	drafts.Lock()
 	defer drafts.Unlock()
-	_ = os.Remove(name) // already gone if it was renamed
+	_ = os.RemoveAll(name) // already gone if it was renamed
 	delete(drafts.names, name)
 }
 

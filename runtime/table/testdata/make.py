@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import uuid
 
 import numpy as np
 import openpyxl
@@ -63,3 +64,31 @@ pq.write_table(pa.table(kinds), "kinds.parquet", data_page_version="2.0")
 pq.write_table(pa.table({"P": [1.0], "T": [2.0], "x": [3.0], "trace": [[1, 2]]}), "lists.parquet")
 np.save("objects.npy", np.array([[1, "a", None]]))
 np.save("cube.npy", np.zeros((2, 1, 3)))
+
+keys = pa.array([uuid.UUID(int=65).bytes, None, None], pa.uuid())
+indexed = pa.Table.from_pandas(frame.set_axis(pd.RangeIndex(5, 10, 2, name="run")))
+pq.write_table(indexed.append_column("key", keys), "same_indexed.parquet", row_group_size=2)
+pd.DataFrame(ROWS, index=range(3, 6)).rename(columns=str).to_parquet("same_sliced.parquet")
+
+marks = pd.DataFrame({"P": [decimal.Decimal("1.234")], "T": ["1.234"], "x": ["1,234"]})
+marks.to_parquet("marks.parquet")
+marks.astype({"P": float}).to_excel("marks.xlsx", index=False)
+
+shown = {
+    "P": (1, "General"),
+    "T": (2, "0.00"),
+    "x": (0.123, "0.0%"),
+    "at": (datetime.time(13, 5, 7), "h:mm AM/PM"),
+    "took": (datetime.timedelta(hours=30, seconds=7.5), "[h]:mm"),
+    "month": (when.date(), "mm/yy"),
+    "stamp": (when.date(), "yyyymmdd"),
+    "score": (3.5, '0.0 "marks"'),
+    "share": (0.07, "0%"),
+    "id": ("12345678901234567890", "General"),
+}
+book = openpyxl.Workbook()
+book.active.append(list(shown))
+for column, (value, form) in enumerate(shown.values(), 1):
+    book.active.cell(2, column, value).number_format = form
+book.active["L2"] = "note"
+book.save("shown.xlsx")

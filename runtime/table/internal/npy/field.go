@@ -23,13 +23,14 @@ type Field struct {
 	kind         byte
 	offset, size int
 	bigEndian    bool
-	// tick is the unit of a date or time.
+	// unit is that of a date or a duration, and tick its length.
+	unit string
 	tick time.Duration
 }
 
 var ticks = map[string]time.Duration{
-	"D]": 24 * time.Hour, "h]": time.Hour, "m]": time.Minute, "s]": time.Second,
-	"ms]": time.Millisecond, "us]": time.Microsecond, "ns]": time.Nanosecond,
+	"D": 24 * time.Hour, "h": time.Hour, "m": time.Minute, "s": time.Second,
+	"ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond,
 }
 
 func parseField(name, dtype string, offset int) (Field, error) {
@@ -41,8 +42,9 @@ func parseField(name, dtype string, offset int) (Field, error) {
 		return Field{}, unsupported
 	}
 	digits, unit, _ := strings.Cut(dtype[2:], "[")
+	unit = strings.TrimSuffix(unit, "]")
 	size, err := strconv.ParseUint(digits, 10, 24)
-	f := Field{Name: name, kind: dtype[1], offset: offset, size: int(size), bigEndian: dtype[0] == '>', tick: ticks[unit]}
+	f := Field{Name: name, kind: dtype[1], offset: offset, size: int(size), bigEndian: dtype[0] == '>', unit: unit, tick: ticks[unit]}
 	word := size == 2 || size == 4 || size == 8
 	switch kind := f.kind; {
 	case err != nil, size == 0:
@@ -50,7 +52,7 @@ func parseField(name, dtype string, offset int) (Field, error) {
 		f.size *= 4
 		return f, nil
 	case kind == 'f' && word, (kind == 'i' || kind == 'u') && (word || size == 1), kind == 'b' && size == 1,
-		kind == 'S', kind == 'V' && name == "" && offset > 0, kind == 'M' && size == 8 && f.tick != 0:
+		kind == 'S', kind == 'V' && name == "" && offset > 0, (kind == 'M' || kind == 'm') && size == 8 && f.tick != 0:
 		return f, nil
 	}
 	return Field{}, unsupported
@@ -113,11 +115,15 @@ func (f *Field) AppendText(text, row []byte) []byte {
 		return strconv.AppendInt(text, f.signed(f.word(cell)), 10)
 	case 'u':
 		return strconv.AppendUint(text, f.word(cell), 10)
-	case 'M':
-		if count := int64(f.word(cell)); count != math.MinInt64 { // NaT
+	case 'M', 'm':
+		switch count := int64(f.word(cell)); {
+		case count == math.MinInt64: // NaT
+			return text
+		case f.kind == 'M':
 			return number.AppendTime(text, count, f.tick)
+		default:
+			return fmt.Appendf(text, "%d %s", count, f.unit)
 		}
-		return text
 	}
 	if v, _ := f.Number(row); !math.IsNaN(v) {
 		return number.Append(text, v)

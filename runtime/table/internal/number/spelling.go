@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -32,7 +33,26 @@ func (f Form) IsNumber() bool { return f >= Whole }
 var missingWords = []string{
 	"", "-", "--", ".", "?", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "+nan", "nan(ind)", "-nan(ind)", "null", "none", "missing",
 	"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity",
-	"#n/a", "#na", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!",
+	"#n/a", "#na", "#nv", "#n/d", "#n/b", "#н/д",
+}
+
+// isMissing also knows Fortran's *****, and a spreadsheet's errors in any language, such as #DIV/0! and #WERT!.
+func isMissing(word string) bool {
+	if len(word) > 3 && word[0] == '#' && strings.ContainsAny(word[len(word)-1:], "!?") {
+		return word == strings.ToUpper(word) && !strings.Contains(word, " ")
+	}
+	return len(word) > 1 && strings.Trim(word, "*") == "" ||
+		slices.ContainsFunc(missingWords, func(w string) bool { return strings.EqualFold(w, word) })
+}
+
+// Shift returns v with its decimal point moved to the right, which multiplying would not do exactly.
+func Shift(v float64, places int) float64 {
+	digits, exponent, finite := strings.Cut(strconv.FormatFloat(v, 'e', -1, 64), "e")
+	if finite {
+		power, _ := strconv.Atoi(exponent)
+		v, _ = strconv.ParseFloat(digits+"e"+strconv.Itoa(power+places), 64) // out of range gives an infinity
+	}
+	return v
 }
 
 // Parse reads a cell as people and programs write numbers: with a decimal point
@@ -44,8 +64,7 @@ func Parse(cell []byte) (float64, Form) {
 	text, marks, rest := significand(buffer[:0], bytes.TrimSpace(cell))
 	form, decimal := classify(text, marks)
 	if form == Garbled {
-		word := string(bytes.TrimSpace(cell))
-		if slices.ContainsFunc(missingWords, func(w string) bool { return strings.EqualFold(w, word) }) {
+		if isMissing(string(bytes.TrimSpace(cell))) {
 			form = Missing
 		}
 		return math.NaN(), form

@@ -1,6 +1,7 @@
 package pq
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+	"uuid"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -61,8 +63,25 @@ func (c *Column) IsInteger() bool {
 	return sized || c.logical == nil && (c.typ.Kind() == parquet.Int32 || c.typ.Kind() == parquet.Int64)
 }
 
-// Float returns a value of a column of floating-point numbers. Null is NaN.
-func Float(v *Value) float64 {
+// IsNumber reports whether the column holds numbers of any type.
+func (c *Column) IsNumber() bool {
+	_, decimal := c.logical.(*format.DecimalType)
+	return decimal || c.IsFloat() || c.IsInteger()
+}
+
+// Number returns a value of a column of numbers. Null is NaN.
+func (c *Column) Number(v *Value) float64 {
+	if v.Kind() == parquet.Double || c.IsFloat() {
+		return float(v)
+	}
+	var buffer [32]byte
+	if x, err := strconv.ParseFloat(string(c.AppendText(buffer[:0], v)), 64); err == nil {
+		return x
+	}
+	return math.NaN()
+}
+
+func float(v *Value) float64 {
 	switch v.Kind() {
 	case parquet.Double:
 		return v.Double()
@@ -74,13 +93,13 @@ func Float(v *Value) float64 {
 	return math.NaN()
 }
 
-// AppendText appends a value as text. Null is empty.
+// AppendText appends a value as text. Null and NaN are empty.
 func (c *Column) AppendText(text []byte, v *Value) []byte {
-	if v.IsNull() {
+	if v.IsNull() || c.IsFloat() && math.IsNaN(float(v)) {
 		return text
 	}
 	if c.IsFloat() {
-		return number.Append(text, Float(v))
+		return number.Append(text, float(v))
 	}
 	whole := v.Int64()
 	if v.Kind() == parquet.Int32 {
@@ -96,6 +115,8 @@ func (c *Column) AppendText(text []byte, v *Value) []byte {
 		return text
 	case *format.TimeType:
 		return time.Time{}.Add(time.Duration(whole)*t.Unit.Value.Duration()).AppendFormat(text, "15:04:05.999999999")
+	case *format.UUIDType:
+		return append(text, uuid.UUID(v.ByteArray()).String()...)
 	case *format.DecimalType:
 		return appendDecimal(text, v, whole, int(t.Scale))
 	case *format.IntType:
@@ -115,7 +136,7 @@ func (c *Column) AppendText(text []byte, v *Value) []byte {
 		t := v.Int96()
 		return time.Unix((int64(t[2])-epoch)*24*3600, t.Int64()).UTC().AppendFormat(text, time.RFC3339Nano)
 	}
-	if !utf8.Valid(v.ByteArray()) {
+	if raw := v.ByteArray(); !utf8.Valid(raw) || c.logical == nil && bytes.ContainsRune(raw, 0) {
 		return hex.AppendEncode(text, v.ByteArray())
 	}
 	return append(text, v.ByteArray()...)

@@ -29,6 +29,8 @@ type Reader struct {
 	left    int64
 	readers []parquet.ColumnChunkValueReader
 	values  []Value
+	// index, if not nil, is the last of the columns.
+	index *rangeIndex
 }
 
 // Open reads a file's footer.
@@ -50,6 +52,11 @@ func Open(content *io.SectionReader) (*Reader, error) {
 	}
 	if r.Rows != file.NumRows() {
 		return nil, errDamaged
+	}
+	if r.index = findIndex(file); r.index != nil {
+		column := Integers()
+		column.Name = r.index.Name
+		r.Columns = append(r.Columns, column)
 	}
 	return r, nil
 }
@@ -89,6 +96,10 @@ func (r *Reader) Next(rows int) (int, error) {
 // Read gives visit a column's values in the present rows, in runs that last
 // until it returns. A column must be read after each Next, or never.
 func (r *Reader) Read(column int, visit func(first int, values []Value) error) error {
+	if column == len(r.readers) {
+		r.index.fill(r.values, r.Done-int64(len(r.values)))
+		return visit(0, r.values)
+	}
 	if r.readers[column] == nil {
 		if err := checkPages(r.content, &r.file.Metadata().RowGroups[r.group-1].Columns[column].MetaData); err != nil {
 			return err

@@ -53,9 +53,9 @@ func NewWriter(w io.Writer, columns []Column) *Writer {
 
 func (w *Writer) cell(column int) *Value { return &w.batch[column*batchRows+w.rows] }
 
-// SetFloat sets a cell of the next row, in a column of [Floats]. NaN is null.
+// SetFloat sets a cell of the next row, in a column of [Floats]. NaN is null, if a cell may be.
 func (w *Writer) SetFloat(column int, v float64) {
-	if *w.cell(column) = parquet.DoubleValue(v); math.IsNaN(v) {
+	if *w.cell(column) = parquet.DoubleValue(v); math.IsNaN(v) && w.columns[column].Nullable {
 		*w.cell(column) = Value{}
 	}
 }
