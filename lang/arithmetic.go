@@ -24,12 +24,41 @@ func (c *checker) comparable(e *syntax.Expr, what string, a, b value) value {
 		return value{}
 	case a.dim != b.dim && !a.zero() && !b.zero():
 		return c.mismatch(e.Span, what, e.Args[0], e.Args[1], a, b)
-	case !c.compareHeat(e, a, b):
+	case !c.compareHeat(e, a, b), !c.inScale(a, e.Args[1]), !c.inScale(b, e.Args[0]):
 		return value{}
 	case a.zero():
 		return b
 	}
 	return a
+}
+
+// inScale refuses the 100 of a + b = 100 or of a = 100 * share, and the 90 of angle <= 90. Here e stands beside v.
+func (c *checker) inScale(v value, e *syntax.Expr) bool {
+	const least = 10 // a smaller number could well be a ratio, or radians
+	if v.doubts&inSmallUnit == 0 {
+		return true
+	}
+	if e.Kind == syntax.Negate {
+		e = e.Args[0]
+	}
+	if e.Kind == syntax.Number && e.Number >= least {
+		unit := "[%] or " + e.Word.Text + " [deg]"
+		if v.written != nil {
+			unit = "[" + v.written.text + "]"
+		}
+		c.fail(e.Span, e.Word.Text+" has no unit, but stands beside a value in a unit such as % or deg",
+			fmt.Sprintf("give it that unit, as in %s %s; or write %[1]s [1] if it is a ratio, or in radians", e.Word.Text, unit))
+		return false
+	}
+	if e.Kind == syntax.Product && v.written != nil && v.written.text == "%" {
+		for _, factor := range e.Args {
+			if factor.Kind == syntax.Number && factor.Number == 100 && !factor.Inverse {
+				c.fail(factor.Span, "a value in % is converted for you, so this would be 100 times too large", "leave the factor out, or write 100%")
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (c *checker) evalNegate(e *syntax.Expr, in *scope) value {
@@ -58,6 +87,9 @@ func (c *checker) evalSum(e *syntax.Expr, in *scope) value {
 	}
 	refs := make([]program.Ref, len(terms))
 	for i, term := range terms {
+		if term.bare && e != c.tail.sum && !c.inScale(sum, e.Args[i]) {
+			return value{}
+		}
 		if refs[i] = term.ref; e.Args[i].Inverse {
 			refs[i] = c.g.Neg(term.ref)
 		}
@@ -75,7 +107,7 @@ func (c *checker) evalSum(e *syntax.Expr, in *scope) value {
 
 func (c *checker) evalProduct(e *syntax.Expr, in *scope) value {
 	factors, ok := c.numbers(e.Args, in)
-	if !ok {
+	if !ok || !c.multiplyHeat(e, factors) {
 		return value{}
 	}
 	product := factors[0]
@@ -108,7 +140,7 @@ func (c *checker) multiply(a, b value, divide bool) value {
 		return v
 	}
 	// A multiple of a constant keeps its unit, so that param k = 2 * 3 [km] is set in km.
-	if v.doubts |= a.doubts; a.written != nil && a.heat == 0 && c.needsOf(v.ref) == 0 {
+	if v.doubts |= a.doubts &^ inSmallUnit; a.written != nil && a.heat == 0 && c.needsOf(v.ref) == 0 {
 		v.written, v.raw = a.written, c.g.Apply(op, a.raw, b.ref)
 	}
 	return v
@@ -136,7 +168,7 @@ func (c *checker) power(e *syntax.Expr, base, exponent value) value {
 	if base.kind == bad || exponent.kind == bad {
 		return value{}
 	}
-	v := value{kind: number, bare: base.bare && exponent.bare, doubts: base.doubts &^ mixesBare, ref: c.g.Apply(program.Pow, base.ref, exponent.ref)}
+	v := value{kind: number, bare: base.bare && exponent.bare, doubts: base.doubts &^ (mixesBare | inSmallUnit), ref: c.g.Apply(program.Pow, base.ref, exponent.ref)}
 	if !base.dim.Dimensionless() {
 		n, ok := c.g.Constant(exponent.ref)
 		if ok {

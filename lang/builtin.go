@@ -62,6 +62,7 @@ var otherFunctions = map[string]string{
 	"arcsin": "asin(x)", "arccos": "acos(x)", "arctan": "atan(x)", "arctan2": "atan2(y, x)", "fabs": "abs(x)",
 	"sign": "if(x < 0, -1, 1)", "mean": "sum(x) / n", "hypot": "sqrt(x^2 + y^2)", "where": "if(condition, a, b)",
 	"mod": "if(i == n, 1, i + 1) for an index that wraps round", "cbrt": "x^(1/3)", "cot": "1 / tan(x)", "sec": "1 / cos(x)",
+	"dot": "sum(i in 1..n: a[i] * b[i])", "norm": "sqrt(sum(i in 1..n: a[i]^2))", "cross": "each component, as in a[2] * b[3] - a[3] * b[2]",
 	"d": finiteDifference, "der": finiteDifference, "diff": finiteDifference,
 }
 

@@ -110,7 +110,7 @@ func (c *checker) unknownName(e *syntax.Expr, in *scope, declare string) value {
 	}
 	if declare == "" {
 		declare = fmt.Sprintf("declare it, as in input %s [unit], output %[1]s [unit] or const %[1]s = 1 [unit]", name)
-		if _, err := units.Parse(name); err == nil && len(name) > 1 {
+		if _, err := units.Parse(name); err == nil && len(name) > 1 && otherNames[name] == "" && name != "dt" {
 			declare += fmt.Sprintf("; a unit goes in brackets after a number, as in 1 [%s]", name)
 		}
 	}

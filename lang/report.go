@@ -80,11 +80,14 @@ func inUnit(d units.Dim) string {
 func (c *checker) mismatch(at syntax.Span, what string, first, second *syntax.Expr, a, b value) value {
 	message := fmt.Sprintf("%s: %s is %s, but %s is %s", what, c.quote(first.Span), inUnit(a.dim), c.quote(second.Span), inUnit(b.dim))
 	if a.bare && !b.bare {
-		second, a, b = first, b, a
+		first, second, a, b = second, first, b, a
 	}
 	if b.bare && (second.Kind == syntax.Number || second.Kind == syntax.Negate && second.Args[0].Kind == syntax.Number) {
-		text := a.dim.String()
-		if a.written != nil {
+		text := a.unitText()
+		switch compared := at.Start <= min(first.Start, second.Start); { // rather than added, when it is a difference
+		case a.heat == absolute && isIcePoint(second) && !second.Inverse:
+			return c.fail(at, message, convertedNote)
+		case a.written != nil && compared:
 			text = a.written.text
 		}
 		return c.fail(at, message, fmt.Sprintf("give the number its unit, as in %s [%s]", c.quote(second.Span), text))

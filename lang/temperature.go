@@ -26,6 +26,12 @@ const (
 
 const differenceNote = "degC and degF always count from their own zero: give a difference in K"
 
+const convertedNote = "a temperature in degC or degF is converted to K for you: leave this out"
+
+func isIcePoint(e *syntax.Expr) bool {
+	return e.Kind == syntax.Number && e.Number >= 273 && e.Number <= 273.2
+}
+
 // fixedCelsius reports whether v is a literal, const or param in degC or degF.
 func (c *checker) fixedCelsius(v value) bool {
 	return v.heat == absolute && v.written != nil && c.needsOf(v.ref)&^needsParam == 0
@@ -88,6 +94,10 @@ func (c *checker) addHeat(e *syntax.Expr, terms []value, sum *value) bool {
 	varies := slices.ContainsFunc(terms, func(v value) bool { return c.needsOf(v.ref) != 0 })
 	for i, term := range terms {
 		arg := e.Args[i]
+		if net > 0 && !arg.Inverse && term.heat == 0 && arg.Kind == syntax.Quantity && isIcePoint(arg.Args[0]) {
+			c.fail(arg.Span, "this would add the zero of degC a second time", convertedNote)
+			return false
+		}
 		if arg.Inverse || !c.fixedCelsius(term) {
 			continue
 		}
@@ -113,6 +123,26 @@ func (c *checker) addHeat(e *syntax.Expr, terms []value, sum *value) bool {
 		sum.heat = gap
 	default:
 		sum.heat = 0
+	}
+	return true
+}
+
+// multiplyHeat refuses a product in which a number in degC stands for the unit, or for a step that a difference is divided by.
+func (c *checker) multiplyHeat(e *syntax.Expr, factors []value) bool {
+	hasDifference := false
+	for i, v := range factors {
+		switch arg := e.Args[i]; {
+		case !c.fixedCelsius(v):
+			hasDifference = hasDifference || !arg.Inverse && (v.heat == difference || v.heat == gap)
+		case arg.Kind != syntax.Quantity:
+		case arg.Args[0].Kind == syntax.Number && arg.Args[0].Number == 1:
+			c.fail(arg.Span, c.quote(arg.Span)+" is an absolute temperature, not a unit to multiply or divide by",
+				"for the number of degrees Celsius in T, write (T - 0 [degC]) / 1 [K]; for the temperature of x degrees, (x) [degC]")
+			return false
+		case hasDifference && arg.Inverse:
+			c.fail(arg.Span, c.quote(arg.Span)+" is an absolute temperature, but divides a difference", c.inKelvins(v))
+			return false
+		}
 	}
 	return true
 }

@@ -47,7 +47,7 @@ type value struct {
 	table   *table
 }
 
-// doubts are the things in a number that are sound in a law, but would be misread in a tail or tolerance.
+// doubts are the things in a number that are sound in some places, but would be misread in others.
 type doubts uint8
 
 const (
@@ -57,6 +57,8 @@ const (
 	mixesBare
 	// mixesShare says that a percent stands beside something else, as in max(2%, 0.1).
 	mixesShare
+	// inSmallUnit says that it is a variable in a unit such as % or deg, or a sum with one.
+	inSmallUnit
 )
 
 // unit is a unit with its text.
@@ -123,6 +125,9 @@ func (c *checker) measured(raw program.Ref, u *unit) value {
 	}
 	if c.fixedCelsius(v) {
 		v.doubts = holdsOffset
+	}
+	if u.scaledNumber() && u.Scale < 1 && c.needsOf(raw)&^needsParam != 0 {
+		v.doubts = inSmallUnit
 	}
 	return v
 }

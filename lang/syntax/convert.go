@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -152,6 +153,10 @@ func (s *scanner) product(t *product) *Expr {
 	factors := e.Args[:1]
 	for _, f := range e.Args[1:] {
 		switch before := factors[len(factors)-1]; {
+		case f.Inverse && f.Kind == Number && before.Kind == Power && isNumeral(before.Args[1]) && strings.TrimLeft(s.Quote(before.Args[1].Span), "-−") == "1":
+			s.fail(before.To(f.Span), "a fraction in an exponent needs brackets", "write it as in x^(1/2)")
+		case !f.Inverse && isNumeral(before) && s.isSunkenPower(before, f):
+			s.fail(before.To(f.Span), "this looks like a power of ten whose exponent is no longer raised", "write it as in 6.02e23 or 1.5e-3; for a plain product, write * with spaces around each operator")
 		case f.Inverse || !isNumeral(before) || !isPowerOfTen(f):
 			factors = append(factors, f)
 		case before.Inverse && !strings.Contains(s.Text[before.End:f.Start], "*"):
@@ -164,6 +169,13 @@ func (s *scanner) product(t *product) *Expr {
 		}
 	}
 	return join(Product, factors)
+}
+
+var sunkenPower = regexp.MustCompile(`^(?:\s*[×·⋅]\s*10[1-9]\d?(?:[^.\deE]|$)|\s*[×·⋅*]\s*10[-−–]\d)`)
+
+// isSunkenPower reports whether a factor is like the 1023 or 10−3 that copying 6.02×10²³ or 1.5×10⁻³ from a PDF gives.
+func (s *scanner) isSunkenPower(before, f *Expr) bool {
+	return strings.HasPrefix(s.Text[f.Start:], "10") && sunkenPower.MatchString(s.Text[before.End:min(len(s.Text), f.Start+8)])
 }
 
 func isNumeral(e *Expr) bool { return e.Kind == Number || e.Kind == Negate && e.Args[0].Kind == Number }
@@ -204,6 +216,11 @@ func (s *scanner) factor(f *factor) *Expr {
 		s.fail(e.Span, "too many brackets or primes follow this value")
 	}
 	if f.Exponent != nil {
+		if e.Kind == Quantity && e.Args[0].Kind == Number && e.Args[0].Number != 1 {
+			number := e.Args[0].Word.Text
+			s.fail(e.Span, "it is unclear whether the power is of the unit alone, or of the number too",
+				fmt.Sprintf("put the power inside the brackets, as in %s [m^2], or write (%[1]s [%s])^...", number, e.Word.Text))
+		}
 		e = power(e, s.factor(f.Exponent))
 	}
 	if minuses := len(slices.DeleteFunc(f.Signs, func(sign string) bool { return sign != "-" })); minuses%2 == 1 {
@@ -249,6 +266,8 @@ func (s *scanner) atom(f *factor, tokens []lexer.Token) *Expr {
 		var err error
 		if e.Number, err = strconv.ParseFloat(e.Word.Text, 64); err != nil {
 			s.fail(e.Span, "this number is too large: the limit is about 1.8e308")
+		} else if digits, _, _ := strings.Cut(e.Word.Text, "e"); e.Number == 0 && strings.Trim(digits, "0.") != "" {
+			s.fail(e.Span, "this number is too small: the limit is about 5e-324")
 		}
 	default: // {}
 		e.Kind = List

@@ -112,6 +112,8 @@ func (s *scanner) token(rest string) {
 		s.superscript(rest)
 	case s.inDeclaration() && plusMinus(rest) > 0:
 		s.symbol("+-", plusMinus(rest))
+	case plusMinus(rest) > 0 && strings.HasPrefix(rest[plusMinus(rest):], " "): // as a sum, it would subtract
+		s.symbol("+-", plusMinus(rest))
 	default:
 		if symbol, length := leadingSymbol(rest); symbol != "" {
 			s.symbol(symbol, length)
@@ -236,6 +238,9 @@ func (s *scanner) number(rest string) {
 			value += "e" + sign + rest[digits:n]
 		}
 	}
+	if len(rest) > 2 && rest[0] == '0' && isDigit(rest, 1) && isDigit(rest, 2) && s.at > 1 && s.Text[s.at-1] == ',' && isDigit(s.Text, s.at-2) {
+		s.fail(Span{s.at - 1, s.at + n}, "this comma would split one number into two", "write decimals with a point, and thousands with no separator")
+	}
 	s.emit(numberToken, value, n)
 }
 
@@ -251,6 +256,9 @@ func (s *scanner) superscript(rest string) {
 	}
 	if !isDigit(string(plain), len(plain)-1) && s.fault == nil {
 		s.fail(Span{s.at, s.at + length}, "a name cannot hold a raised sign", `write it as O2_plus, and name its column with as "O2⁺"`)
+	}
+	if !endsOperand(s.last()) && s.fault == nil {
+		s.fail(Span{s.at, s.at + length}, "only a whole number can be a raised exponent", "write it as in x^(1/2) or x^0.5")
 	}
 	s.symbol("^", 0)
 	if plain[0] < '0' {

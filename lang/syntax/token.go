@@ -84,7 +84,8 @@ var advice = map[rune]string{
 	'!': "a comment starts with #, and the opposite of a condition is not(...)", '~': "write != for unequal",
 	';': "put each statement on its own line, with nothing after it", '≈': "write LEFT = RIGHT within TOLERANCE",
 	'\\': "a line goes on by itself after an operator or comma", '∞': "for no bound, leave the bound out",
-	'½': "write 0.5", '…': "write a range as 1..n", '—': "write - for minus",
+	'½': "write 0.5", '∆': "this is a symbol: write the Greek letter Δ, or a name such as dT", '∂': "write a derivative as a difference, such as (x' - x) / dt",
+	'…': "write a range as 1..n", '—': "write - for minus",
 	unicode.ReplacementChar: "save the file as UTF-8",
 }
 

@@ -7,15 +7,26 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // MaxLength is the longest unit text, in bytes.
 const MaxLength = 200
 
-// typography rewrites what gets pasted from papers. An exponent needs no caret, so superscripts become plain digits.
-var typography = strings.NewReplacer("**", "^", "−", "-", "–", "-", "·", "*", "⋅", "*", "×", "*", "⁻", "-", "⁺", "+",
-	"⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9",
-	"{", "(", "}", ")", "\u00a0", " ", "\u2009", " ", "\u202f", " ", "\t", " ", "º", "°")
+// typography rewrites what gets pasted from papers.
+var typography = strings.NewReplacer("**", "^", "−", "-", "–", "-", "·", "*", "⋅", "*", "×", "*",
+	"{", "(", "}", ")", "\u00a0", " ", "\u2009", " ", "\u202f", " ", "\t", " ", "º", "°", "˚", "°")
+
+var raised = regexp.MustCompile(`\^?[⁻⁺]?[⁰¹²³⁴-⁹]+([·⋅.][⁰¹²³⁴-⁹]+)?`)
+
+// plainText returns unit text as it would be typed. A raised number gets a caret, so that 10³ is not 103.
+func plainText(text string) string {
+	text = raised.ReplaceAllStringFunc(text, func(exponent string) string {
+		return "^" + strings.NewReplacer("^", "", "·", ".", "⋅", ".").Replace(norm.NFKC.String(exponent))
+	})
+	return strings.TrimSpace(typography.Replace(text))
+}
 
 // Parse reads unit text: symbols with SI prefixes, joined by *, / or a space,
 // with brackets and rational exponents. "kg m-2 s-1", "kg/(m^2*s)" and
@@ -29,9 +40,12 @@ func Parse(text string) (Unit, error) {
 	}
 	m, ok := lookup(text)
 	if !ok {
-		p := parser{text: text, rest: strings.TrimSpace(typography.Replace(text))}
+		p := parser{text: text, rest: plainText(text)}
 		if p.rest == "" || p.rest == "-" {
 			return One, nil
+		}
+		if p.rest[0] == '/' || p.rest[0] == '*' { // as in /s and ×10³ m
+			p.rest = "1" + p.rest
 		}
 		if m = p.product(); p.rest != "" {
 			p.fail("unexpected %q", p.rest)
@@ -83,11 +97,18 @@ func (p *parser) product() measure {
 		case p.take("*"):
 		case divided:
 			p.fail("it is unclear whether %q divides or multiplies; use brackets, as in J/(kg*K)", p.rest)
+		case unicode.IsDigit(rune(p.rest[0])):
+			p.fail("write * or ^ before %q, and a number with no spaces in it", p.rest)
 		default:
 			p.take(".")
 		}
-		next := p.raise(p.power(), sign)
-		m = measure{dim: m.dim.Mul(next.dim), factor: m.factor * next.factor, decade: m.decade + next.decade}
+		next := p.power()
+		offset := 0.0
+		if m.isNumber && sign > 0 || next.isNumber { // tenths of a degC count from the same zero
+			offset = m.offset + next.offset
+		}
+		isNumber, next := m.isNumber && next.isNumber, p.raise(next, sign)
+		m = measure{dim: m.dim.Mul(next.dim), factor: m.factor * next.factor, decade: m.decade + next.decade, offset: offset, isNumber: isNumber}
 	}
 }
 
@@ -104,7 +125,7 @@ func (p *parser) raise(m measure, n float64) measure {
 	if !ok {
 		p.fail("the exponent %v is too large, or not a simple fraction", n)
 	}
-	return measure{dim: d, factor: math.Pow(m.factor, n), decade: m.decade * n}
+	return measure{dim: d, factor: math.Pow(m.factor, n), decade: m.decade * n, isNumber: m.isNumber}
 }
 
 func (p *parser) exponent() float64 {
@@ -139,7 +160,7 @@ func (p *parser) atom() measure {
 	}
 	p.rest = strings.TrimLeft(p.rest, " ")
 	if p.rest != "" && unicode.IsDigit(rune(p.rest[0])) {
-		return plain(p.number(), Dim{})
+		return measure{factor: p.number(), isNumber: true}
 	}
 	after := strings.TrimLeftFunc(p.rest, func(r rune) bool { return unicode.IsLetter(r) || strings.ContainsRune("%°℃℉_", r) })
 	symbol := p.rest[:len(p.rest)-len(after)]

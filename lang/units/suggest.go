@@ -17,7 +17,7 @@ var spelledOut = map[string]string{
 	"litre": "L", "liter": "L", "minute": "min", "hour": "h", "year": "yr", "celsius": "degC", "fahrenheit": "degF",
 	"degree": "deg", "radian": "rad", "percent": "%", "tesla": "T", "townsend": "Td", "inch": "in", "tonne": "t",
 	"dimensionless": "1", "none": "1", "Nm": "N*m", "Ns": "N*s", "Js": "J*s", "Pas": "Pa*s", "mps": "m/s",
-	"cc": "cm^3", "oC": "degC", "oF": "degF", "mins": "min", "hrs": "h", "rps": "rev/s", "kph": "km/h", "wt%": "%", "mol%": "%", "vol%": "%", "ppmv": "ppm",
+	"cc": "cm^3", "micron": "um", "mb": "mbar", "oC": "degC", "oF": "degF", "mins": "min", "hrs": "h", "rps": "rev/s", "kph": "km/h", "wt%": "%", "mol%": "%", "vol%": "%", "ppmv": "ppm",
 }
 
 // unknown returns the error for a symbol that is no unit.

@@ -12,6 +12,8 @@ type measure struct {
 	factor, decade float64
 	offset         float64
 	prefixable     bool
+	// isNumber says that it is written with no symbol.
+	isNumber bool
 }
 
 func metric(factor, decade float64, d Dim) measure {
@@ -56,7 +58,7 @@ var table = map[string]measure{
 	"VA": metric(1, 0, power), "var": metric(1, 0, power), "Ah": metric(3600, 0, dim(0, 0, 1, 1)),
 	"Da": metric(1.66053906892e-27, 0, mass), "yr": metric(365.25*day, 0, duration),
 	"pc": metric(648000/math.Pi*astronomical, 0, length), "St": metric(1, -4, dim(0, 2, -1)),
-	"G": plain(1e-4, dim(1, 0, -2, -1)),
+	"G": plain(1e-4, dim(1, 0, -2, -1)), "c": plain(299792458, dim(0, 1, -1)),
 
 	"atm": plain(101325, pressure), "mmHg": plain(133.322387415, pressure), "psi": plain(poundForce/(inch*inch), pressure),
 	"Td": plain(1e-21, dim(1, 4, -3, -1)), "erg": plain(1e-7, energy), "dyn": plain(1e-5, force),

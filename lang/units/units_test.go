@@ -36,6 +36,8 @@ func TestValuesInSI(t *testing.T) {
 		{"degC/s", 2, "K/s"}, {"kJ/(kg*degC)", 2000, "J/(kg*K)"}, {"MVAr", 2e6, "W"},
 		{"deg K", 2, "K"}, {"W/(m deg C)", 2, "W/(m*K)"}, {"degR", 10.0 / 9, "K"}, {"hp", 1491.3997431645404, "W"}, {"Btu/h", 0.5861421403444444, "W"},
 		{"gpm", 1.261803928e-4, "m^3/s"}, {"mph", 0.89408, "m/s"}, {"ksi", 13789514.586336723, "Pa"}, {"cSt", 2e-6, "m^2/s"}, {"kpc", 6.171355162982734e19, "m"},
+		{"10³ m", 2e3, "m"}, {"10¹⁹ m⁻³", 2e19, "m^-3"}, {"×10⁻³ m", 2e-3, "m"}, {"/s", 2, "1/s"}, {"cm⁰·⁵", 0.2, "m^0.5"},
+		{"0.1 degC", 273.35, "K"}, {"degC/10", 273.35, "K"}, {"1/degC", 2, "1/K"}, {"MeV/c^2", 3.565323843255796e-30, "kg"},
 		{"m^(1/3)", 2, "m^(1/3)"}, {"K^-0.63", 2, "K^-0.63"}, {"(cm/s)^2", 2e-4, "J/kg"}, {"m^{-3}", 2, "m^-3"},
 	} {
 		u := parse(t, c.text)
@@ -50,7 +52,7 @@ func TestErrors(t *testing.T) {
 		"metr": `unknown unit "metr"; did you mean m?`, "Kg": "did you mean kg?", "kpa": "did you mean kPa?", "Nm": "N*m",
 		"Mpa": "mPa or MPa", "barg": "add 1 [atm]", "s/m^1/3": "needs brackets", "gph": "a multiple of a known one",
 		"J/kg K": "use brackets", "m^": "expected a number", "(m": "a ) is missing", "m)": "unexpected", "m/": "expected a symbol",
-		"m^1e9": "too large", "0": "too small", "m^(1/0)": "exponent", strings.Repeat("(", 999): "at most",
+		"1 500 m": "no spaces", "m 2": "write * or ^", "m^1e9": "too large", "0": "too small", "m^(1/0)": "exponent", strings.Repeat("(", 999): "at most",
 	} {
 		if _, err := units.Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Parse(%.20q) gave %v; want %q", text, err, want)
