@@ -23,7 +23,7 @@ func (t *ensembleTrial) keyCuts(after []float64) []float64 {
 func (s *plasmaStudies) outputErrors() section {
 	sec := section{
 		File: "fig4ab", Study: "Fig. 4a, b", Title: "Errors of the outputs and the laws",
-		About: fmt.Sprintf("Each of the paper's models is the mean of %d networks, trained on %d rows. The spread of its members is in the CSV file. The best model is: %s.",
+		About: fmt.Sprintf("Each of the paper's models is the mean of %d networks, trained on %d rows, validation included. The spread of its members is in the CSV file. The best model is: %s.",
 			s.ensemble, s.main.Rows, s.ensembles[best].Description),
 		numbers: sheet{labelNames: []string{"model", "measure", "of"}, numberNames: []string{"value"}},
 	}

@@ -191,6 +191,7 @@ func (s *springStudies) report() part {
 			"in batches of %d, as in the authors' scripts. They are projected on the total energy. The best network is projected on the energy of each normal mode. "+
 			"These dynamics are linear, so a linear model is exact. The studies use networks, but the best one has a linear path beside its hidden layers, "+
 			"and starts from its least-squares fit. So it is in effect that linear model, whatever its seed, and its margin here says little about other systems. "+
+			"Its error is that of rounding to 32 bits, which projection may as well raise as lower. "+
 			"The paper trains each model once. One network's results depend much on its seed, so we train each %d times, and give the mean.",
 			s.states, springBatch, s.springNetworks),
 		Sections: []section{s.oneTrajectory(), s.manyTrajectories(), s.improvedShare(), s.weightSweep()},

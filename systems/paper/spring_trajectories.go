@@ -52,7 +52,7 @@ func (errors errorSet) cuts(v variant) []float64 {
 }
 
 // findings compares with the paper's cuts, and its energy errors for the NN, the PINN and the projected NN.
-func (errors errorSet) findings(cuts []float64, nnEnergy, pinnEnergy, projectedEnergy float64) []Finding {
+func (errors errorSet) findings(cuts []float64, nnEnergy float64, pinnEnergy string, projectedEnergy float64) []Finding {
 	energy := func(k kind, st stage) float64 { return mean(errors.energies(variant{k, st})) }
 	rmse := func(k kind) string {
 		return change(mean(errors.states(variant{k, raw})), mean(errors.states(variant{k, projected})))
@@ -65,7 +65,7 @@ func (errors errorSet) findings(cuts []float64, nnEnergy, pinnEnergy, projectedE
 		{What: "Scaled RMSE of the four states, raw to projected", Ours: rmse(nn), Best: rmse(best)},
 		{What: "Energy error without projection (J)", Paper: number(nnEnergy), Ours: number(energy(nn, raw)),
 			Best: number(energy(best, raw)), Verdict: verdict(near(energy(nn, raw), nnEnergy))},
-		{What: "The PINN does not fix the law: its energy error (J) is over half the NN's", Paper: number(pinnEnergy),
+		{What: "The PINN does not fix the law: its energy error (J) is over half the NN's", Paper: pinnEnergy,
 			Ours: number(energy(pinn, raw)), Verdict: verdict(energy(pinn, raw) > energy(nn, raw)/2)},
 		{What: "Energy error with projection (J) is at most the paper's", Paper: number(projectedEnergy), Ours: number(energy(nn, projected)),
 			Best: number(energy(best, projected)), Verdict: verdict(energy(nn, projected) <= projectedEnergy)},
@@ -79,7 +79,7 @@ func (s *springStudies) oneTrajectory() section {
 		File: "fig2", Study: "Fig. 2", Title: "One trajectory",
 		About: "165 steps from x1 = -0.16 m, v1 = -2.18 m/s, x2 = 0.09 m, v2 = -0.16 m/s. The curves are those of the first network of each kind. " +
 			"They nearly coincide, so each state's error stands beside it. The bars and the figures are means over all the networks. The best network's errors are too small to show.",
-		Findings: errors.findings([]float64{49.5, 71.7, 21.7, 42.6}, 0.799, 0.816, 1.96e-5),
+		Findings: errors.findings([]float64{49.5, 71.7, 21.7, 42.6}, 0.799, "0.816", 1.96e-5),
 		numbers:  sheet{labelNames: []string{"model"}, numberNames: slices.Concat([]string{"time"}, stateNames, []string{"energy"})},
 	}
 	times := make([]float64, exampleSteps+1)
@@ -132,7 +132,7 @@ func (s *springStudies) manyTrajectories() section {
 		About: fmt.Sprintf("%d starts, 10 s each, for every network. \"NN projected on modes\" goes beyond the paper: "+
 			"the same network keeps the energy of each normal mode, in a metric fitted to its validation errors. "+
 			"A violin's dot is its median, and its line spans the quartiles.", s.starts),
-		Findings: append(errors.findings([]float64{33, 42, 17, 29}, 0.4, 0.4, 2e-5),
+		Findings: append(errors.findings([]float64{33, 42, 17, 29}, 0.4, "no help", 2e-5),
 			Finding{What: "Largest energy error at any projected step (J)", Ours: worst(nn), Best: worst(best)},
 			Finding{What: "Cut in the RMSE of x1, v1, x2, v2 when the NN is projected on modes", Best: percents(errors.cuts(variant{nn, onModes})...)}),
 		numbers: sheet{labelNames: []string{"model", "network", "start"}, numberNames: append(slices.Clone(stateNames), "energy", "worst_energy")},
@@ -181,8 +181,7 @@ func (s *springStudies) improved(v variant) (inMean, inAll []float64) {
 func (s *springStudies) improvedShare() section {
 	sec := section{
 		File: "table1", Study: "Table 1", Title: "How often projection helps",
-		About: "The share of Fig. 3's starts at which projection lowers the error. The range, in brackets and as whiskers, is over the networks. " +
-			"The best network's error is that of rounding to 32 bits, which projection may as well raise as lower.",
+		About: "The share of Fig. 3's starts at which projection lowers the error. The range, in brackets and as whiskers, is over the networks.",
 		numbers: sheet{labelNames: []string{"model", "network"}, numberNames: []string{"mean_improves_percent", "all_improve_percent"}},
 	}
 	panel := chart.Panel{Categories: []string{"The mean RMSE improves", "All four states improve"}, Y: chart.Axis{Label: "Share of starts (%)", Max: 100}}
