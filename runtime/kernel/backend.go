@@ -11,10 +11,12 @@ type Backend int
 // The backends.
 const (
 	// Auto is the fastest that the machine has, or the one that the environment
-	// variable PCLC_KERNEL names: portable, avx2 or avx512.
+	// variable PCLC_KERNEL names: portable or avx2.
 	Auto Backend = iota
 	// Portable is an interpreter in plain Go.
 	Portable
+	// NEON is arm64 machine code for two rows at a time.
+	NEON
 	// AVX2 is machine code for four rows at a time. It also needs FMA.
 	AVX2
 	// AVX512 is machine code for eight rows at a time.
@@ -22,17 +24,22 @@ const (
 )
 
 // String returns the backend's name, as PCLC_KERNEL has it.
-func (b Backend) String() string { return [...]string{"auto", "portable", "avx2", "avx512"}[b] }
+func (b Backend) String() string {
+	return [...]string{"auto", "portable", "neon", "avx2", "avx512"}[b]
+}
+
+// level relies on the backends being in the order of the levels.
+func (b Backend) level() isa.Level { return isa.Level(b - Portable) }
 
 // Resolve returns the backend that runs when b is asked for: b itself if the
 // machine has it, and otherwise the next slower one that it has.
 func (b Backend) Resolve() Backend {
-	backends := [...]Backend{isa.Portable: Portable, isa.AVX2: AVX2, isa.AVX512: AVX512}
-	if b == Auto {
-		b = backends[isa.Chosen]
+	level := isa.Chosen
+	if b != Auto {
+		level = isa.AtMost(b.level())
 	}
-	if b = min(b, backends[isa.Available]); b == Portable || !jit.Allowed() {
+	if level == isa.Portable || !jit.Allowed() {
 		return Portable
 	}
-	return b
+	return Portable + Backend(level)
 }

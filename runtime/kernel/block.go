@@ -3,6 +3,8 @@ package kernel
 import (
 	"math/bits"
 	"unsafe"
+
+	"github.com/pclc/pclc/runtime/kernel/internal/jit"
 )
 
 // layout says how rows lie in memory: in tiles of lanes rows, each of which has
@@ -15,9 +17,9 @@ type layout struct {
 func newLayout(slots int, backend Backend) layout {
 	l := layout{backend: backend, slots: slots}
 	switch {
-	case backend == AVX2:
-		l.lanes = 4
-	case backend == AVX512 || slots > 4096:
+	case backend != Portable:
+		l.lanes = jit.Lanes(backend.level())
+	case slots > 4096:
 		l.lanes = 8
 	case slots > 128:
 		l.lanes = 32

@@ -67,15 +67,15 @@ func Compile(s Spec, backend Backend) *Kernel {
 const longestWoven = 8000
 
 func (k *Kernel) generate(source tape.Source) (err error) {
-	wide := k.backend == AVX512
-	t := jit.Lower(source, wide)
-	k.single, err = jit.Compile(t, wide, 1)
+	level := k.backend.level()
+	t := jit.Lower(source, level)
+	k.single, err = jit.Compile(t, level, 1)
 	if len(t) > longestWoven {
 		t = nil
 	}
 	k.woven = sync.OnceValue(func() *jit.Routine {
 		if t != nil {
-			if woven, err := jit.Compile(t, wide, jit.MaxTiles); err == nil {
+			if woven, err := jit.Compile(t, level, jit.MaxTiles); err == nil {
 				return woven
 			}
 		}

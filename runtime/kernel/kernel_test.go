@@ -11,7 +11,7 @@ import (
 	"github.com/pclc/pclc/runtime/program"
 )
 
-var backends = []kernel.Backend{kernel.Portable, kernel.AVX2, kernel.AVX512}
+var backends = []kernel.Backend{kernel.Portable, kernel.NEON, kernel.AVX2, kernel.AVX512}
 
 // eachBackend runs a test on every backend that the machine has.
 func eachBackend(t *testing.T, test func(*testing.T, kernel.Backend)) {

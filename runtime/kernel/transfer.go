@@ -38,7 +38,7 @@ func (b *Block) checkTransfer(slot, width int, values []float64, stride int) boo
 
 func (b *Block) transfer(to, from *side, width int) {
 	row := 0
-	if whole := b.rows >> b.shift; whole > 0 && b.backend != Portable {
+	if whole := b.rows >> b.shift; whole > 0 && b.backend >= AVX2 {
 		for first := 0; first < b.lanes; first += square {
 			transpose(to, from, first, whole, width)
 		}

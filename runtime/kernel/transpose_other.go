@@ -3,7 +3,7 @@
 package kernel
 
 func transpose(_, _ *side, _, _, _ int) {
-	panic("kernel: machine code needs an amd64 processor")
+	panic("kernel: transpose needs AVX2")
 }
 
 func prefetch(_, _ uintptr) {}

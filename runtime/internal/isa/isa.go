@@ -8,24 +8,35 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// Level is a set of instructions. Each includes those before it.
+// Level is a set of instructions. Each is faster than those before it.
 type Level int
 
 // The levels.
 const (
 	Portable Level = iota // plain Go
+	NEON                  // on arm64
 	AVX2                  // with FMA, BMI1 and BMI2
 	AVX512                // F and DQ
 )
 
-// Available is the highest level that the processor has.
-var Available = detect()
+// Chosen is the highest level that the processor has, unless the environment
+// variable PCLC_KERNEL holds it back to portable or avx2.
+var Chosen = AtMost(limit())
 
-// Chosen is Available, unless the environment variable PCLC_KERNEL holds it back to portable or avx2.
-var Chosen = min(Available, limit())
+var highest = detect()
+
+// AtMost returns the highest level, up to the given one, that the processor has.
+func AtMost(level Level) Level {
+	if level == NEON && highest != NEON {
+		return Portable
+	}
+	return min(level, highest)
+}
 
 func detect() Level {
 	switch x := &cpu.X86; {
+	case runtime.GOARCH == "arm64" && runtime.GOOS != "windows": // which would need its instruction cache flushed
+		return NEON
 	case runtime.GOARCH != "amd64" || !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2:
 		return Portable
 	case x.HasAVX512F && x.HasAVX512DQ:

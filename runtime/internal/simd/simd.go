@@ -1,5 +1,6 @@
 // Package simd holds the matrix and vector kernels that networks run on: AVX-512
-// or AVX2 assembly where the processor has it, and plain Go elsewhere.
+// or AVX2 assembly where the processor has it, NEON for products on arm64,
+// and plain Go elsewhere.
 // PCLC_KERNEL=avx2 or portable holds it back.
 //
 // Kernels work on whole vectors, so widths and lengths are multiples of Lanes.

@@ -40,16 +40,17 @@ type instr struct {
 type Program struct {
 	instrs    []instr
 	constants []float64
+	lanes     int
 	// Scratch is the number of float64s that Run needs for its own use.
 	Scratch int
 }
 
-// Compile prepares s for tiles with the given number of rows, a multiple of Quad.
+// Compile prepares s for tiles with the given number of rows, a power of two.
 func Compile(s tape.Source, lanes int) *Program {
 	t := tape.Lower(s, tape.Target{Triples: true, Function: func(b *tape.Builder, op program.Op, x, y tape.Ref) tape.Ref {
 		return b.With(tape.Call, uint64(op), x, y)
 	}})
-	p := &Program{instrs: make([]instr, 0, len(t))}
+	p := &Program{instrs: make([]instr, 0, len(t)), lanes: lanes}
 	slot := func(in *tape.Instr) cell { return cell{uint32(int(in.Imm) * lanes), -1, inTile} }
 	cells, last := make([]cell, len(t)), t.LastUses()
 	var free []cell

@@ -39,11 +39,13 @@ func (p *Program) Run(tile, scratch []float64, from, to int) {
 		inScratch:   unsafe.Pointer(unsafe.SliceData(scratch)),
 		inConstants: unsafe.Pointer(unsafe.SliceData(p.constants)),
 	}
-	if to-from == 1 {
-		m[inTile] = unsafe.Add(m[inTile], from*number)
-		m.runRow(p.instrs)
-	} else {
+	if to-from > 1 && p.lanes >= Quad {
 		m.runQuads(p.instrs, from*number, to*number)
+		return
+	}
+	for row := from; row < to; row++ {
+		m[inTile] = unsafe.Pointer(&tile[row])
+		m.runRow(p.instrs)
 	}
 }
 

@@ -1,7 +1,7 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package jit
 
 func enter(*byte, *[MaxTiles]*float64, *float64, *uint64) int {
-	panic("kernel: machine code needs an amd64 processor")
+	panic("kernel: machine code needs an amd64 or arm64 processor")
 }

@@ -1,4 +1,4 @@
-// Package jit turns tapes into AVX2 or AVX-512 machine code, and runs it.
+// Package jit turns tapes into AVX-512, AVX2 or NEON machine code, and runs it.
 //
 // The code is one straight line in which a vector lane is a row. It touches only
 // its tiles, its scratch memory and its constants, at offsets fixed when it is
@@ -7,10 +7,13 @@
 package jit
 
 import (
+	"errors"
 	"runtime"
 	"sync"
 	"unsafe"
 
+	"github.com/pclc/pclc/runtime/internal/isa"
+	"github.com/pclc/pclc/runtime/kernel/internal/arm"
 	"github.com/pclc/pclc/runtime/kernel/internal/elementary"
 	"github.com/pclc/pclc/runtime/kernel/internal/tape"
 )
@@ -21,12 +24,10 @@ const MaxTiles = 2
 // tileShift is where the Imm of a Load or Store has the number of its tile.
 const tileShift = 32
 
-func lanes(wide bool) int {
-	if wide {
-		return 8
-	}
-	return 4
-}
+var layouts = [...]*layout{isa.NEON: &neonLayout, isa.AVX2: &avx2Layout, isa.AVX512: &avx512Layout}
+
+// Lanes returns the number of rows in a tile.
+func Lanes(level isa.Level) int { return layouts[level].lanes }
 
 // Routine is executable code. Its pages are freed when it is no longer reachable.
 type Routine struct {
@@ -40,24 +41,30 @@ type Routine struct {
 	Scratch int
 }
 
-// Lower returns the tape of s for AVX-512 if wide is set, and otherwise for AVX2.
-func Lower(s tape.Source, wide bool) tape.Tape { return tape.Lower(s, elementary.Target(wide)) }
+// Lower returns the tape of s for the given instructions.
+func Lower(s tape.Source, level isa.Level) tape.Tape {
+	return tape.Lower(s, elementary.Target(level == isa.AVX512))
+}
 
-// Compile returns a routine for so many tiles at once. It fails if the system refuses executable memory.
-func Compile(t tape.Tape, wide bool, tiles int) (*Routine, error) {
-	g := generate(interleave(t, tiles), wide)
-	code, err := install(g.Code)
+// Compile returns a routine for so many tiles at once. It fails if the system refuses
+// executable memory, or the code is too long for its jumps.
+func Compile(t tape.Tape, level isa.Level, tiles int) (*Routine, error) {
+	g := generate(interleave(t, tiles), level)
+	if level == isa.NEON && len(g.writer.code()) > arm.Reach {
+		return nil, errors.ErrUnsupported
+	}
+	code, err := install(g.writer.code())
 	if err != nil {
 		return nil, err
 	}
-	r := &Routine{code: code, entry: g.entry, lanes: lanes(wide), constants: g.constants, Tiles: tiles, Scratch: g.cells * lanes(wide)}
+	r := &Routine{code: code, entry: g.entry, lanes: g.lanes, constants: g.constants, Tiles: tiles, Scratch: g.cells * g.lanes}
 	runtime.AddCleanup(r, release, code)
 	return r, nil
 }
 
 // Allowed reports whether this process may make executable memory.
 var Allowed = sync.OnceValue(func() bool {
-	_, err := Compile(nil, false, 1)
+	_, err := Compile(nil, isa.AVX2, 1)
 	return err == nil
 })
 
@@ -90,7 +97,7 @@ func interleave(t tape.Tape, tiles int) tape.Tape {
 // Run applies the routine to the first Tiles of tiles.
 func (r *Routine) Run(tiles *[MaxTiles]*float64, scratch []float64) {
 	for at := r.entry; ; {
-		if at = enter(&r.code[at], tiles, unsafe.SliceData(scratch), &r.constants[0]); at == 0 {
+		if at = enter(&r.code[at], tiles, unsafe.SliceData(scratch), unsafe.SliceData(r.constants)); at == 0 {
 			break
 		}
 		for i, angle := range scratch[:r.lanes] {

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 	"unsafe"
+
+	"github.com/pclc/pclc/runtime/internal/isa"
 )
 
 // permissions returns those of the page at an address, or "" if there is none.
@@ -28,7 +30,7 @@ func permissions(t *testing.T, address uintptr) string {
 }
 
 func TestPagesAreNotWritableAndGoWithTheirRoutine(t *testing.T) {
-	r, err := Compile(nil, false, 1)
+	r, err := Compile(nil, isa.AVX2, 1)
 	if err != nil {
 		t.Skip(err)
 	}

@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/pclc/pclc/runtime/kernel/internal/machine"
 	"github.com/pclc/pclc/runtime/kernel/internal/tape"
-	"github.com/pclc/pclc/runtime/kernel/internal/x86"
 )
 
 // never is the next use of a value that has none.
@@ -13,9 +13,9 @@ const never tape.Ref = math.MaxInt32
 
 // value says where an instruction's result is now: in a register, at home in memory, or both.
 type value struct {
-	home  x86.Operand
+	home  machine.Operand
 	next  tape.Ref
-	reg   x86.Reg
+	reg   machine.Reg
 	inReg bool
 }
 
@@ -27,10 +27,17 @@ type bank struct {
 	masks             bool
 }
 
+// mover writes the copies between registers and memory.
+type mover interface {
+	load(b *bank, reg machine.Reg, from machine.Operand)
+	store(b *bank, reg machine.Reg, to machine.Operand)
+}
+
 // allocator gives out registers in one pass over a tape. When they run out, it
 // evicts the value whose next use is furthest off, which is Belady's rule.
 type allocator struct {
-	x86.Assembler
+	mover
+	*layout
 	tape   tape.Tape
 	now    tape.Ref
 	values []value
@@ -39,7 +46,7 @@ type allocator struct {
 	vectors, masks bank
 	// cells counts the vectors of scratch memory, of which spare are not in use.
 	cells int
-	spare []x86.Operand
+	spare []machine.Operand
 }
 
 func (a *allocator) begin(t tape.Tape) {
@@ -58,54 +65,35 @@ func (a *allocator) begin(t tape.Tape) {
 			a.values[r].next = tape.Ref(i)
 		}
 	}
-	a.vectors = bank{all: 1<<16 - 1}
-	if a.Wide {
-		a.vectors.all, a.masks = 1<<32-1, bank{all: 0xfe, masks: true} // mask 0 means no mask
-	}
-	a.vectors.free, a.masks.free = a.vectors.all, a.masks.all
+	a.vectors = bank{all: a.vectorSet, free: a.vectorSet}
+	a.masks = bank{all: a.maskSet, free: a.maskSet, masks: true}
 }
 
-func (a *allocator) vectorBytes() int { return 8 * lanes(a.Wide) }
+func (a *allocator) vectorBytes() int { return 8 * a.lanes }
 
 func (a *allocator) bankOf(r tape.Ref) *bank {
-	if a.Wide && a.tape[r].Op.IsTruth() {
+	if a.maskSet != 0 && a.tape[r].Op.IsTruth() {
 		return &a.masks
 	}
 	return &a.vectors
 }
 
-func (a *allocator) newCell() x86.Operand {
+func (a *allocator) newCell() machine.Operand {
 	if n := len(a.spare) - 1; n >= 0 {
 		cell := a.spare[n]
 		a.spare = a.spare[:n]
 		return cell
 	}
 	a.cells++
-	return x86.At(scratchBase, (a.cells-1)*a.vectorBytes())
-}
-
-func (a *allocator) load(b *bank, reg x86.Reg, from x86.Operand) {
-	if b.masks {
-		a.OnMasks(x86.MaskLoad, reg, 0, from)
-	} else {
-		a.Vector(x86.Load, reg, 0, from)
-	}
-}
-
-func (a *allocator) store(b *bank, reg x86.Reg, to x86.Operand) {
-	if b.masks {
-		a.OnMasks(x86.MaskStore, reg, 0, to)
-	} else {
-		a.Vector(x86.Store, reg, 0, to)
-	}
+	return machine.At(a.scratchBase, (a.cells-1)*a.vectorBytes())
 }
 
 // take returns a register that holds nothing, and locks it. It stays free until it is assigned.
-func (a *allocator) take(b *bank) x86.Reg {
+func (a *allocator) take(b *bank) machine.Reg {
 	if b.free&^b.locked == 0 {
 		a.evict(b)
 	}
-	reg := x86.Reg(bits.TrailingZeros32(b.free &^ b.locked))
+	reg := machine.Reg(bits.TrailingZeros32(b.free &^ b.locked))
 	b.locked |= 1 << reg
 	return reg
 }
@@ -131,22 +119,22 @@ func (a *allocator) evict(b *bank) {
 	b.free |= 1 << victim.reg
 }
 
-func (a *allocator) assign(r tape.Ref, reg x86.Reg) {
+func (a *allocator) assign(r tape.Ref, reg machine.Reg) {
 	b := a.bankOf(r)
 	b.holds[reg], b.free = r, b.free&^(1<<reg)
 	a.values[r].reg, a.values[r].inReg = reg, true
 }
 
 // operand returns the place of a value, which keeps it until the instruction is written.
-func (a *allocator) operand(r tape.Ref) x86.Operand {
+func (a *allocator) operand(r tape.Ref) machine.Operand {
 	if v := &a.values[r]; !v.inReg {
 		return v.home
 	}
-	return x86.Direct(a.register(r))
+	return machine.Direct(a.register(r))
 }
 
 // register is operand for places where memory will not do.
-func (a *allocator) register(r tape.Ref) x86.Reg {
+func (a *allocator) register(r tape.Ref) machine.Reg {
 	v, b := &a.values[r], a.bankOf(r)
 	if !v.inReg {
 		a.assign(r, a.take(b))
@@ -162,7 +150,7 @@ func (a *allocator) expiring(k int) bool {
 }
 
 // result returns a register for the result, once all operands have their places.
-func (a *allocator) result() x86.Reg {
+func (a *allocator) result() machine.Reg {
 	b := a.bankOf(a.now)
 	for k, r := range a.tape[a.now].Operands() {
 		if a.expiring(k) && a.bankOf(r) == b {
@@ -173,7 +161,7 @@ func (a *allocator) result() x86.Reg {
 }
 
 // overwritable returns a register for the result that starts with the value of operand k.
-func (a *allocator) overwritable(k int) x86.Reg {
+func (a *allocator) overwritable(k int) machine.Reg {
 	r := a.tape[a.now].Args[k]
 	if a.expiring(k) {
 		return a.register(r)
@@ -193,7 +181,7 @@ func (a *allocator) retire() {
 		if v.inReg {
 			a.bankOf(r).free |= 1 << v.reg
 		}
-		if v.home.Memory && v.home.Reg == scratchBase {
+		if v.home.Memory && v.home.Reg == a.scratchBase {
 			a.spare = append(a.spare, v.home)
 		}
 		*v = value{}

@@ -2,7 +2,11 @@
 // made of, after volume 2 of Intel's Software Developer's Manual.
 package x86
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/pclc/pclc/runtime/kernel/internal/machine"
+)
 
 // Opcode is an instruction on packed 64-bit lanes. All have the 66 prefix.
 type Opcode struct {
@@ -69,8 +73,8 @@ func (op Opcode) In(order Order) Opcode { return Opcode{op.table, op.code + byte
 
 // The directions of Shift.
 const (
-	Right Reg = 2
-	Left  Reg = 6
+	Right machine.Reg = 2
+	Left  machine.Reg = 6
 )
 
 // The predicates of Compare. Only NotEqual holds for a NaN.
@@ -83,35 +87,17 @@ const (
 	Greater   = 0x1e
 )
 
-// Reg is the number of a register.
-type Reg uint8
-
 // General registers, chosen from those that can address memory without extra bytes.
 const (
-	AX Reg = 0
-	CX Reg = 1
-	SI Reg = 6
-	DI Reg = 7
+	AX machine.Reg = 0
+	CX machine.Reg = 1
+	SI machine.Reg = 6
+	DI machine.Reg = 7
 )
-
-// Operand is a register, or memory at an offset from a general register.
-type Operand struct {
-	Offset int32
-	Reg    Reg
-	Memory bool
-	// Single says that memory holds one number for all lanes. It needs AVX-512.
-	Single bool
-}
-
-// Direct returns a register as an operand.
-func Direct(r Reg) Operand { return Operand{Reg: r} }
-
-// At returns memory as an operand.
-func At(base Reg, offset int) Operand { return Operand{Offset: int32(offset), Reg: base, Memory: true} }
 
 // Mask limits an AVX-512 instruction to some lanes. The zero Mask is all of them.
 type Mask struct {
-	Reg Reg
+	Reg machine.Reg
 	// Zero clears the other lanes, which otherwise keep their values.
 	Zero bool
 }
@@ -124,7 +110,7 @@ type Assembler struct {
 }
 
 // Vector appends an instruction on whole vectors. second is 0 if it has no such operand.
-func (a *Assembler) Vector(op Opcode, reg, second Reg, rm Operand) {
+func (a *Assembler) Vector(op Opcode, reg, second machine.Reg, rm machine.Operand) {
 	if a.Wide {
 		a.Masked(op, reg, second, rm, Mask{})
 	} else {
@@ -133,7 +119,7 @@ func (a *Assembler) Vector(op Opcode, reg, second Reg, rm Operand) {
 }
 
 // Masked appends an AVX-512 instruction.
-func (a *Assembler) Masked(op Opcode, reg, second Reg, rm Operand, mask Mask) {
+func (a *Assembler) Masked(op Opcode, reg, second machine.Reg, rm machine.Operand, mask Mask) {
 	unit, last := int32(64), 0x40|byte(^second&16>>1)|byte(mask.Reg)
 	if mask.Zero {
 		last |= 0x80
@@ -151,7 +137,7 @@ func (a *Assembler) Masked(op Opcode, reg, second Reg, rm Operand, mask Mask) {
 }
 
 // OnMasks appends an instruction on mask registers.
-func (a *Assembler) OnMasks(op Opcode, reg, second Reg, rm Operand) {
+func (a *Assembler) OnMasks(op Opcode, reg, second machine.Reg, rm machine.Operand) {
 	if op == MaskAnd || op == MaskOr {
 		a.vex(op, 1, reg, second, rm)
 	} else {
@@ -159,7 +145,7 @@ func (a *Assembler) OnMasks(op Opcode, reg, second Reg, rm Operand) {
 	}
 }
 
-func (a *Assembler) vex(op Opcode, length byte, reg, second Reg, rm Operand) {
+func (a *Assembler) vex(op Opcode, length byte, reg, second machine.Reg, rm machine.Operand) {
 	high, rest := byte(^reg&8<<4), byte(^second&15<<3)|length<<2|1
 	if op.table == table0F && rm.Reg < 8 {
 		a.Code = append(a.Code, 0xc5, high|rest, op.code)
@@ -170,7 +156,7 @@ func (a *Assembler) vex(op Opcode, length byte, reg, second Reg, rm Operand) {
 }
 
 // operands appends the ModRM byte and the offset. A short offset counts in units of so many bytes.
-func (a *Assembler) operands(reg Reg, rm Operand, unit int32) {
+func (a *Assembler) operands(reg machine.Reg, rm machine.Operand, unit int32) {
 	fields := byte(reg&7<<3 | rm.Reg&7)
 	switch short := rm.Offset / unit; {
 	case !rm.Memory:

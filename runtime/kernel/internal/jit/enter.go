@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package jit
 
 // enter calls code. It returns 0 if that finished, and otherwise the place at which it paused.
