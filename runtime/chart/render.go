@@ -97,7 +97,7 @@ func (f Figure) Render(format string) ([]byte, error) {
 	}
 	page := draw.New(canvas)
 	page.SetColor(color.White)
-	page.Fill(page.Rectangle.Path())
+	page.Fill(page.Path())
 	if title := style(13); f.Title != "" {
 		title.XAlign, title.YAlign = draw.XCenter, draw.YTop
 		page.FillText(title, vg.Point{X: width / 2, Y: height - margin}, fit(f.Title, title, width-2*margin))

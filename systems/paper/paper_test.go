@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -92,6 +93,34 @@ func TestOtherDataShareNoTrials(t *testing.T) {
 	dir := t.TempDir()
 	if got := []int{resumed(Options{Dir: dir}), resumed(Options{Dir: dir, Seed: 1}), resumed(Options{Dir: dir})}; !slices.Equal(got, []int{0, 0, len(kinds)}) {
 		t.Errorf("three runs, of which the second has another seed, resumed %v trials", got)
+	}
+}
+
+func TestTablesAreCheckedBeforeAnyTrial(t *testing.T) {
+	for want, spoil := range map[string]func(i int, inputs, outputs []float64){
+		"runs.csv: in row 4 of the data, O_1D is 0": func(i int, _, outputs []float64) {
+			if i == 3 {
+				outputs[6] = 0
+			}
+		},
+		"runs.csv: the data break law ideal_gas": func(_ int, inputs, _ []float64) { inputs[0] /= 133.3 },
+		"break the laws by a relative 0.0003":    func(i int, inputs, _ []float64) { inputs[1] *= 1 + 3e-4*float64(i%2*2-1) },
+	} {
+		data, err := simulated(plasma.Sample(50, 7))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := range data.Rows {
+			spoil(i, data.Inputs[i*plasma.Inputs:], data.Outputs[i*plasma.Outputs:])
+		}
+		s, err := newPlasmaStudies(&queue{dir: t.TempDir()}, tinyPlan, Options{Data: Table{"runs.csv", data}})
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = strings.Join(s.notes, "\n")
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 

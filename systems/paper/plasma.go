@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/pclc/pclc/compiler"
 	"github.com/pclc/pclc/runtime/model"
 	"github.com/pclc/pclc/runtime/program"
@@ -15,8 +13,6 @@ import (
 )
 
 const (
-	// fewestRows is the size under which a tenth of a data set is too few rows to test on.
-	fewestRows = 50
 	// widestBest limits the best recipe's networks, whose optimiser's cost grows as the cube of the width.
 	widestBest = 55
 	// widestRepeated is the width past which a network, which then costs as much as dozens of others, is drawn once.
@@ -31,7 +27,9 @@ type plasmaStudies struct {
 	pool, main, test, sweep train.Data
 	// scaling has the features in which every trial is scored.
 	scaling *model.Scaling
-	notes   []string
+	// trueLaws has the RMS relative error of each law in the test rows themselves.
+	trueLaws []float64
+	notes    []string
 
 	ensembles       map[kind]*ensembleTrial
 	byWidth, bySize series
@@ -53,6 +51,9 @@ func newPlasmaStudies(q *queue, p plan, o Options) (s *plasmaStudies, err error)
 	}
 	training, _ := holdOut(s.main)
 	s.scaling = train.PaperScaling(s.prog, training)
+	if err := s.measureTruth(); err != nil {
+		return nil, err
+	}
 
 	id := "plasma-" + fingerprint(plasma.Law, s.pool, s.main.Rows, s.test, s.sweep, o.Seed)
 	s.byWidth = series{s.widths, map[kind]map[int][]*plasmaTrial{}}
@@ -92,63 +93,6 @@ func newPlasmaStudies(q *queue, p plan, o Options) (s *plasmaStudies, err error)
 		}
 	}
 	return s, nil
-}
-
-// gather simulates the data, or divides the user's.
-func (s *plasmaStudies) gather(o Options) (err error) {
-	if s.sweep = o.Sweep.Data; s.sweep.Rows > 0 {
-		for _, input := range []int{1, 2} {
-			if c := column(s.sweep.Inputs, plasma.Inputs, input); slices.Max(c) > 1.001*slices.Min(c) {
-				return fmt.Errorf("%s: %s varies, but in a sweep over pressure it must be constant", o.Sweep.Name, s.prog.Inputs[input].Name)
-			}
-		}
-		order := make([]int, s.sweep.Rows)
-		floats.Argsort(column(s.sweep.Inputs, plasma.Inputs, 0), order)
-		s.sweep = s.sweep.Pick(order)
-		s.notes = append(s.notes, "The true curve of electron density against pressure is from "+o.Sweep.Name+".")
-	} else if s.sweep, err = simulated(pressureSweep()); err != nil {
-		return err
-	}
-	if o.Data.Rows == 0 {
-		all, err := simulated(plasma.Sample(s.testRows+max(s.plasmaRows, slices.Max(s.sizes)), o.Seed))
-		if err != nil {
-			return err
-		}
-		s.test, s.pool = all.Slice(0, s.testRows), all.Slice(s.testRows, all.Rows)
-		s.main = s.pool.Slice(0, s.plasmaRows*9/10)
-		s.notes = append(s.notes, fmt.Sprintf("The plasma data are from pclc's simulator, which is not LoKI. "+
-			"Models are tested on %d rows, where the paper has 100, so that less is left to chance.", s.testRows))
-		return nil
-	}
-	if o.Data.Rows < fewestRows {
-		return fmt.Errorf("%s: %d rows are too few; the studies need %d", o.Data.Name, o.Data.Rows, fewestRows)
-	}
-	all, tenth := o.Data.Shuffle(o.Seed), o.Data.Rows/10
-	s.test, s.pool = all.Slice(0, tenth), all.Slice(tenth, all.Rows)
-	s.main = s.pool.Slice(0, min(s.pool.Rows, s.plasmaRows*9/10))
-	s.notes = append(s.notes, fmt.Sprintf("The plasma data are the %d rows of %s, of which a random %d are kept for the test.", all.Rows, o.Data.Name, tenth))
-	if fit, _ := slices.BinarySearch(s.sizes, s.pool.Rows+1); fit < len(s.sizes) {
-		s.notes = append(s.notes, fmt.Sprintf("%s is too small for the sizes of %s rows, which are left out.", o.Data.Name, list(s.sizes[fit:])))
-		s.sizes = s.sizes[:fit]
-	}
-	if o.Sweep.Rows == 0 {
-		s.notes = append(s.notes, "The true curve of electron density against pressure is from pclc's simulator, "+
-			"so the errors of Fig. 5b and d include its difference from these data. --sweep gives another.")
-	}
-	return nil
-}
-
-// pressureSweep returns the inputs of Fig. 5b and d: 50 pressures at 30 mA and 12 mm.
-func pressureSweep() (inputs []float64) {
-	for i := range 50 {
-		inputs = append(inputs, plasma.Least[0]+(plasma.Greatest[0]-plasma.Least[0])*float64(i)/49, 0.03, 0.012)
-	}
-	return inputs
-}
-
-func simulated(inputs []float64) (train.Data, error) {
-	outputs, err := plasma.Simulate(inputs)
-	return train.Data{Rows: len(inputs) / plasma.Inputs, Inputs: inputs, Outputs: outputs}, err
 }
 
 func (s *plasmaStudies) report() part {

@@ -32,6 +32,10 @@ func (s *plasmaStudies) outputErrors() section {
 	})
 	panels[1].Y.Log = true // its errors span decades
 	laws := chart.Panel{Title: "The laws", Categories: s.prog.LawNames(), Y: chart.Axis{Label: "RMS relative error", Log: true}}
+	laws.Series = []chart.Series{{Name: "True", Kind: chart.Bars, Y: s.trueLaws, Color: chart.Ink}}
+	for j, name := range laws.Categories {
+		sec.numbers.add([]string{"True", "relative_law_error", name}, s.trueLaws[j])
+	}
 	for _, v := range allVariants {
 		t, outputs := s.ensembles[v.kind], &panels[0]
 		if v.kind == best {

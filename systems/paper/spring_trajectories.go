@@ -181,7 +181,7 @@ func (s *springStudies) improved(v variant) (inMean, inAll []float64) {
 func (s *springStudies) improvedShare() section {
 	sec := section{
 		File: "table1", Study: "Table 1", Title: "How often projection helps",
-		About: "The share of Fig. 3's starts at which projection lowers the error. The range, in brackets and as whiskers, is over the networks.",
+		About:   "The share of Fig. 3's starts at which projection lowers the error. The range, in brackets and as whiskers, is over the networks.",
 		numbers: sheet{labelNames: []string{"model", "network"}, numberNames: []string{"mean_improves_percent", "all_improve_percent"}},
 	}
 	panel := chart.Panel{Categories: []string{"The mean RMSE improves", "All four states improve"}, Y: chart.Axis{Label: "Share of starts (%)", Max: 100}}
