@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/pclc/pclc/cmd/internal/cli"
+	_ "github.com/pclc/pclc/cmd/internal/lategc"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

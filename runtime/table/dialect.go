@@ -177,7 +177,10 @@ func isRule(line []byte) bool {
 
 // uncomment returns a line without its comment marker, if it starts with one. A Markdown fence counts as one.
 func uncomment(line []byte) ([]byte, bool) {
-	text := bytes.TrimLeft(line, " \t")
+	text := line
+	for len(text) > 0 && isBlank(text[0]) {
+		text = text[1:]
+	}
 	if len(text) < 2 || strings.IndexByte("#%!`", text[0]) < 0 && string(text[:2]) != "//" {
 		return line, false
 	}

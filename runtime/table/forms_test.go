@@ -175,6 +175,8 @@ func TestBadTablesNameThePlaceAndTheCause(t *testing.T) {
 		{"P\x00,\x00T\x00", "not a table"},
 		{clean + strings.Repeat("1", 17<<20), "t.csv:5: a line is longer than the limit of 16 MB"},
 		{"P,T,x" + strings.Repeat(",a", 100_000) + "\n1,2,3\n", "limit of 100000 columns"},
+		{strings.Repeat("1 ", 100_001), "limit of 100000 columns"},
+		{strings.Repeat("a title\n", 300) + clean, "200 is the limit"},
 		{plain[:len(plain)-1], "it has 2 of its 3 rows"},
 		{strings.Replace(plain, "(3, 3), }          ", "(3, 99999999999), }", 1), "limit of 100000 columns"},
 		{file(t, "objects.npy"), "astype(float)"},

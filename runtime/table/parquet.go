@@ -86,6 +86,9 @@ func (s *parquetSource) decode(b *Block) { b.readTexts() }
 func (s *parquetSource) progress() (done, total int64) { return s.reader.Done, s.reader.Rows }
 
 func writeParquet(w io.Writer, s *spool) error {
+	if len(s.columns) > pq.MaxColumns {
+		return fmt.Errorf("more than the limit of %d columns for Parquet; write CSV or .npy", pq.MaxColumns)
+	}
 	columns := make([]pq.Column, len(s.columns))
 	for c, name := range s.names() {
 		columns[c] = [...]pq.Column{integers: pq.Integers(), floats: pq.Floats(), texts: pq.Texts()}[s.kinds[c]]

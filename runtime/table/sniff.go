@@ -43,10 +43,17 @@ func newLine(record []byte, number int) (line, bool) {
 	return l, true
 }
 
-// isTooWide spares the work of splitting a line in each way, where it plainly has too many cells.
+// isTooWide spares the work of splitting many lines in each way, where one has too many cells by its likeliest delimiter.
 func (l line) isTooWide() bool {
-	return len(l.text) > maxColumns && !l.commented && bytes.IndexByte(l.text, '"') < 0 &&
-		slices.ContainsFunc([]byte(",;\t"), func(d byte) bool { return bytes.Count(l.text, []byte{d}) > 2*maxColumns })
+	if len(l.text) <= maxColumns || l.commented {
+		return false
+	}
+	for _, d := range delimiters {
+		if cells := d.split(l.text); len(cells) > 1 {
+			return len(cells) > maxColumns
+		}
+	}
+	return false
 }
 
 // isCommonFactor reports whether the line is like "1.0e+03 *", by which MATLAB means the rows under it to be multiplied.
@@ -174,6 +181,8 @@ func (s *sniffer) form() (form, error) {
 	}
 	first, d, width := s.findNumbers()
 	switch {
+	case first < 0 && h.score == 0 && len(s.lines) > mostTitles:
+		return form{}, fmt.Errorf("%s: the first %d lines hold neither numbers nor a header with any of the variables; %[2]d is the limit on lines above the header", s.name, mostTitles)
 	case first < 0 && h.score == 0:
 		return s.withHeader(s.widest(max(0, slices.IndexFunc(s.lines, func(l line) bool { return !l.commented }))))
 	case first < 0, h.score > 0 && (len(h.headings) == width || !h.prose(s)):

@@ -71,6 +71,13 @@ func TestOtherColumnsPassThrough(t *testing.T) {
 	}
 }
 
+func TestTooManyColumnsForParquetAreRefused(t *testing.T) {
+	err := table.Write(io.Discard, table.Parquet, make([]table.Column, 70_000), func(*table.Writer) error { return nil })
+	if err == nil || !strings.Contains(err.Error(), "limit of 65534 columns") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestBoundsHoldInTheTablesUnit(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, unit := range []string{"degC", "degF", "mK"} {

@@ -24,6 +24,14 @@ func displayName(path string) string {
 // readFile reads a whole file, or standard input for "-".
 func (e *env) readFile(path string) ([]byte, error) {
 	tooLarge := fmt.Errorf("%s: larger than the limit of %d MB", displayName(path), maxFileSize>>20)
+	info, err := os.Stat(path)
+	if path != "-" && err == nil && info.Mode().IsRegular() {
+		if info.Size() > maxFileSize {
+			return nil, tooLarge
+		}
+		data, err := os.ReadFile(path) // which takes no more memory than the file's size
+		return data, readError(path, err)
+	}
 	r := e.stdin
 	if path != "-" {
 		file, err := os.Open(path)
@@ -31,9 +39,6 @@ func (e *env) readFile(path string) ([]byte, error) {
 			return nil, readError(path, err)
 		}
 		defer func() { _ = file.Close() }()
-		if info, err := file.Stat(); err == nil && info.Size() > maxFileSize {
-			return nil, tooLarge
-		}
 		r = file
 	}
 	data, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))

@@ -36,7 +36,6 @@ func (d *Decimal) Put(room *[Room]byte, v float64) int {
 	}
 	n = max(n, 17*int(bit(last != 0)))
 	a, b, last = a|zeros, b|zeros, last|'0'
-	put := binary.LittleEndian.PutUint64
 
 	switch {
 	case uint(exponent) < 16:
@@ -72,6 +71,8 @@ func (d *Decimal) Put(room *[Room]byte, v float64) int {
 	}
 	return n + int(sign)
 }
+
+func put(out []byte, word uint64) { binary.LittleEndian.PutUint64(out, word) }
 
 func putSlowly(room *[Room]byte, v float64) int {
 	format := byte('e')

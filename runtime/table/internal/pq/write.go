@@ -8,6 +8,8 @@ import (
 )
 
 const (
+	// MaxColumns is the most that the library can number.
+	MaxColumns = parquet.MaxColumnIndex
 	// groupValues is about how many values a row group has. One is held in memory.
 	groupValues = 1 << 21
 	// batchRows are handed to the library at a time, column by column.
