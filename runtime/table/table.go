@@ -103,8 +103,8 @@ const (
 	// NPY is a NumPy structured array, with a field for each column.
 	NPY
 	Parquet
-	// spreadsheet is refused, so that no file is named as what it is not.
-	spreadsheet
+	// unwritable is refused, so that no file is named as what it is not.
+	unwritable
 )
 
 // FormatOf returns the format that a file's extension stands for; by default, CSV.
@@ -116,8 +116,8 @@ func FormatOf(path string) Format {
 		return NPY
 	case ".parquet", ".pq":
 		return Parquet
-	case ".xlsx", ".xls", ".ods":
-		return spreadsheet
+	case ".xlsx", ".xls", ".ods", ".npz", ".mat", ".h5", ".hdf5", ".nc", ".feather", ".arrow", ".json", ".gz", ".zip":
+		return unwritable
 	}
 	return CSV
 }

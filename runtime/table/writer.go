@@ -26,8 +26,8 @@ type Writer struct {
 func newWriter(w io.Writer, format Format, columns []Column) *Writer {
 	t := &Writer{w: w, format: format, columns: columns, encoding: ','}
 	switch format {
-	case spreadsheet:
-		t.err = errors.New("spreadsheets cannot be written; name the file .csv, .tsv, .npy or .parquet")
+	case unwritable:
+		t.err = errors.New("tables are not written in that format; name the file .csv, .tsv, .npy or .parquet")
 		return t
 	case NPY, Parquet:
 		t.encoding = packed
@@ -96,7 +96,9 @@ func (t *Writer) put(rows []byte) error {
 	}
 	for _, data := range [][]byte{t.pending, rows} {
 		if len(data) > 0 && t.err == nil {
-			_, t.err = w.Write(data)
+			if _, t.err = w.Write(data); t.err != nil && t.spool != nil {
+				t.err = fmt.Errorf("cannot keep the rows in a temporary file: %w", t.err)
+			}
 		}
 	}
 	t.pending = t.pending[:0]

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -110,7 +111,23 @@ func (c *command) run(e *env, args []string) error {
 	case c.maxArgs >= 0 && len(args) > c.maxArgs:
 		return usagef("unexpected argument %q", args[c.maxArgs])
 	}
+	if out := flags.Lookup("output"); out != nil {
+		if err := c.checkOutput(out.Value.String(), args); err != nil {
+			return err
+		}
+	}
 	return run(e, args)
+}
+
+// checkOutput refuses a result that would replace a file of another kind, from which it is made.
+func (c *command) checkOutput(path string, args []string) error {
+	kinds := strings.Fields(strings.NewReplacer("[", "", "]", "").Replace(c.args))
+	for i, arg := range args[:min(len(args), len(kinds))] {
+		if slices.Contains([]string{"LAW", "MODEL", "DATA", "PREDICTED", "TRUE", "FILE.onnx"}, kinds[i]) && sameFile(arg, path) {
+			return usagef("-o names %s itself, which would be lost", arg)
+		}
+	}
+	return nil
 }
 
 func (c *command) flags(e *env) (*pflag.FlagSet, runFunc) {

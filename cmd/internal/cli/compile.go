@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -56,9 +55,6 @@ func (c *compileFlags) run(e *env, args []string) error {
 			c.out = prog.Name + compiledExtension
 		}
 	}
-	if sameFile(path, c.out) && (!program.IsFile(src) || c.emit != "lawc") {
-		return usagef("-o names the law file itself, which would be lost")
-	}
 	switch c.emit {
 	case "lawc":
 		err = e.outputBytes(c.out, prog.Encode())
@@ -85,15 +81,6 @@ func typeset(path string, src []byte, prog *program.Program) []byte {
 		}
 	}
 	return latex.Write(prog, nil)
-}
-
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
 }
 
 // describeLaws tabulates the laws' sparsity, and counts the operations that they and their derivatives take.

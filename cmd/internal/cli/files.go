@@ -72,3 +72,12 @@ func (e *env) outputBytes(path string, data []byte) error {
 		return err
 	})
 }
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil || !first.Mode().IsRegular() {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
+}

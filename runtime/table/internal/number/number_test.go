@@ -112,8 +112,8 @@ func TestSpellings(t *testing.T) {
 		}
 	}
 	for want, texts := range map[Form]string{
-		Missing: "|NA|NaN|#N/A|null|-inf|-",
-		Garbled: "abc|1.2.3|1,23,4|1 2|12%|2024-01|2024-100|1.5-2|1e|1d|0x10|1_000|--1|1.5 m|1,234,5|***",
+		Missing: "|NA|NaN|#N/A|null|-inf|-|***|#DIV/0!|#ИМЯ?",
+		Garbled: "abc|1.2.3|1,23,4|1 2|12%|2024-01|2024-100|1.5-2|1e|1d|0x10|1_000|--1|1.5 m|1,234,5|*|#Why?",
 	} {
 		for text := range strings.SplitSeq(texts, "|") {
 			if got, form := Parse([]byte(text)); form != want || !math.IsNaN(got) {
