@@ -46,8 +46,18 @@ func (l *lowering) lowerNode(n program.Node) ref {
 		return l.rewrite(program.Abs, l.lower(inner.A), zero, zero)
 	case isSquare(n) && inner.Op == program.Sqrt && l.isSumOfSquares(inner.A, depth):
 		return l.lower(inner.A)
+	case n.Op == program.Sub && n.A == program.One && l.Nodes[n.B].Op == program.Cos:
+		return l.twiceSquare(program.Sin, l.Nodes[n.B].A)
+	case n.Op == program.Sub && n.B == program.One && inner.Op == program.Cos:
+		return l.Neg(l.twiceSquare(program.Sin, inner.A))
 	}
 	return l.rewrite(n.Op, l.lower(n.A), l.lower(n.B), l.lower(n.C))
+}
+
+// twiceSquare returns 2 f(x/2)^2.
+func (l *lowering) twiceSquare(f program.Op, x ref) ref {
+	half := l.Apply(f, l.Times(l.Const(0.5), l.lower(x)))
+	return l.Times(l.Const(2), l.Mul(half, half))
 }
 
 func isSquare(n program.Node) bool { return n.Op == program.Mul && n.A == n.B }

@@ -25,6 +25,9 @@ func (c *Copier) Copy(r Ref) Ref {
 	return c.copies[r] - 1
 }
 
+// Replace makes with stand for r in all that is copied from now on.
+func (c *Copier) Replace(r, with Ref) { c.copies[r] = with + 1 }
+
 func (c *Copier) copy(n Node) Ref {
 	refs, count := n.Operands()
 	switch {

@@ -19,6 +19,8 @@ type builder struct {
 	kept []ref
 	// switches holds the numbers of those that the laws use.
 	switches []int
+	// smooth says of each of the program's switches that it makes no corner.
+	smooth []bool
 	// precision is the inverse of the correlation matrix, or nil without one.
 	precision *mat.SymDense
 	// widest is the largest eigenvalue of the correlation matrix.
@@ -37,7 +39,7 @@ type variable struct {
 
 func newBuilder(c *Config) *builder {
 	p := c.Program
-	b := &builder{graph: graph{program.NewGraph()}, Config: c, widest: 1}
+	b := &builder{graph: graph{program.NewGraph()}, Config: c, widest: 1, smooth: p.SmoothSwitches()}
 	l := &b.layout
 	l.Inputs, l.Predicted = b.reserve(len(p.Inputs)), b.reserve(len(p.Outputs))
 	b.kept = make([]ref, len(c.Laws))

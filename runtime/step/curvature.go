@@ -53,7 +53,7 @@ func (b *builder) gentle(p *point, u, multipliers, scales []ref) ref {
 	varies := make([]bool, len(nodes))
 	for r, n := range nodes {
 		refs, count := n.Operands()
-		varies[r] = n.Op == program.Output || slices.ContainsFunc(refs[:count], func(r ref) bool { return varies[r] })
+		varies[r] = n.Op == program.Output || n.Op == program.Side || slices.ContainsFunc(refs[:count], func(r ref) bool { return varies[r] })
 	}
 	others := make([]ref, len(multipliers))
 	for j, l := range p.laws {

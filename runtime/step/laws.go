@@ -157,7 +157,9 @@ func (b *builder) verdict(p *point, u, scales []ref, convex ref) ref {
 		defined = append(defined, b.finite(room))
 		inside = append(inside, b.less(b.scale(1e-10, steepness), room))
 		// Any nearer point is within twice the distance of this one.
-		alone = append(alone, b.less(b.scale(4, b.Mul(distance, steepness)), room))
+		if !b.smooth[k] {
+			alone = append(alone, b.less(b.scale(4, b.Mul(distance, steepness)), room))
+		}
 	}
 	moved := b.when(b.all(inside...), b.Select(b.all(alone...), one, local))
 	return b.when(b.all(defined...), b.Select(b.atMost(distance, zero), one, moved))

@@ -48,7 +48,7 @@ func Newton(c *Config) *Method {
 // where other starts are no help: a minimum on a corner is beyond this method,
 // and equations alone have no nearer solution.
 func (b *newton) displace() (assigns []Assign) {
-	if len(b.switches) > 0 || !b.costs() {
+	if slices.ContainsFunc(b.switches, func(k int) bool { return !b.smooth[k] }) || !b.costs() {
 		return nil
 	}
 	mirrored := b.less(zero, b.slot(b.layout.Offsets+len(b.vars)))

@@ -72,10 +72,18 @@ type Solver struct {
 	subproblem
 	search
 	kkt kkt
+	// lifted, unless it is nil, has the first try at each row.
+	lifted *lifted
 }
 
 // New returns a solver for the setup.
 func New(setup Setup) *Solver {
+	s := newSolver(setup)
+	s.lifted = newLifted(setup)
+	return s
+}
+
+func newSolver(setup Setup) *Solver {
 	y := newSystem(setup)
 	return &Solver{
 		system: y, ties: newTies(y), problem: newProblem(y), linearisation: newLinearisation(y), descent: newDescent(y),
@@ -87,7 +95,9 @@ func New(setup Setup) *Solver {
 // one, it writes it to point, which has a place for each output.
 func (s *Solver) Solve(r Row, point []float64) Result {
 	s.pose(r)
-	s.explore(r.Hint)
+	if s.lifted == nil || !s.solveLifted(r) {
+		s.explore(r.Hint)
+	}
 	if !s.best.found {
 		return Result{Outcome: s.failure.outcome, Law: s.failure.law, Distance: math.NaN()}
 	}

@@ -10,7 +10,7 @@ const (
 	// maxFlips is the most switches that are turned one at a time from one point.
 	maxFlips = 32
 	// maxTangled is the most switches at one corner whose every choice of sides is tried.
-	maxTangled = 8
+	maxTangled = 9
 )
 
 // holdSide keeps switch j on a side, with its gap at least margin from zero. Side 0 lets it go.
@@ -29,6 +29,12 @@ func (s *Solver) side(j int) float64 { return s.values[s.constraints[j].side] }
 func (s *Solver) letGo() {
 	for j := s.laws; j < s.m; j++ {
 		s.holdSide(j, 0, 0)
+	}
+}
+
+func (s *Solver) holdSides(r *record) {
+	for j := s.laws; j < s.m; j++ {
+		s.holdSide(j, r.sides[j], 0)
 	}
 }
 
@@ -93,6 +99,8 @@ type record struct {
 	cost float64
 	// sides and room have, for each constraint that is a switch, its side and about how many sigmas away its corner is.
 	sides, room []float64
+	// tips lists the limits that hold it at the tip of a cone.
+	tips []int
 	// multipliers are the laws', unweighted.
 	multipliers []float64
 	// convex says that the Lagrangian's Hessian is positive there, and evident that nothing suggests a nearer point.
@@ -129,6 +137,13 @@ func (s *Solver) improve(r *record, end ending) bool {
 	for j := range r.multipliers {
 		r.multipliers[j] = s.estimate[j] * s.weight[j]
 	}
+	if r.tips = r.tips[:0]; found {
+		if s.wary {
+			s.wary = false
+			s.curve(s.estimate)
+		}
+		r.tips = s.findTips(r.tips)
+	}
 	r.convex = found && s.convex()
 	return true
 }
@@ -142,11 +157,12 @@ func (s *Solver) settle(softness float64) {
 	s.holdPiece()
 	s.local.found, s.local.cost = false, math.Inf(1)
 	improved := s.attempt(softness)
-	for improved && s.m > s.laws {
-		improved = s.crossCorners()
+	for s.doubted = false; improved; {
+		improved = s.leaveTips() || s.m > s.laws && s.crossCorners()
 	}
-	// With the budget spent, a corner may not have been looked around.
-	if s.local.found && (s.budget > 0 || s.m == s.laws) && (!s.best.found || s.local.cost < s.best.cost*(1-1e-10)) {
+	// With the budget spent, a corner or a tip may not have been looked around.
+	sure := !s.doubted && (s.budget > 0 || s.m == s.laws && len(s.local.tips) == 0)
+	if s.local.found && sure && (!s.best.found || s.local.cost < s.best.cost*(1-1e-10)) {
 		s.best, s.local = s.local, s.best
 		s.best.evident = s.evidentlyNearest()
 	}
@@ -195,8 +211,13 @@ func (s *Solver) crossCorners() bool {
 	if corners > 1 && from(func(j int) bool { return r.room[j] < touching }) {
 		return true
 	}
-	if r.found && corners > 2 && corners <= maxTangled && s.tangled(at) {
-		for subset := uint(3); subset < 1<<corners-1; subset++ {
+	tangled := r.found && r.cost > 0 && corners > 2 && s.tangled(at)
+	if tangled && corners > maxTangled {
+		at = slices.DeleteFunc(at, func(j int) bool { return s.constraints[j].smooth })
+		tangled = len(at) > 2 && s.tangled(at)
+	}
+	if s.doubted = tangled && len(at) > maxTangled; tangled && !s.doubted {
+		for subset := uint(3); subset < 1<<len(at); subset++ {
 			member := func(j int) bool { k := slices.Index(at, j); return k >= 0 && subset>>k&1 == 1 }
 			if bits.OnesCount(subset) > 1 && from(member) {
 				return true
@@ -223,20 +244,32 @@ func (s *Solver) crossCorners() bool {
 	return false
 }
 
-// tangled reports whether the switches' gaps may depend on one another. They
-// cannot if each in turn has an output that none of those left has.
+// tangled reports whether, at the local record, the switches' gaps cannot all be
+// changed at will while the other laws and bounds that bind stay as they are.
 func (s *Solver) tangled(switches []int) bool {
-	var room [maxTangled]int
-	left := append(room[:0], switches...)
-	for k := 0; k < len(left); k++ {
-		own := func(d partial) bool {
-			return !slices.ContainsFunc(left, func(other int) bool {
-				return other != left[k] && slices.ContainsFunc(s.gradient(other), func(e partial) bool { return e.output == d.output })
-			})
-		}
-		if slices.ContainsFunc(s.gradient(left[k]), own) {
-			left, k = slices.Delete(left, k, k+1), -1
+	s.holdSides(&s.local)
+	if s.place(s.x, s.local.p); !s.begin(stiff) {
+		return true
+	}
+	s.linearise(true)
+	s.frame()
+	s.curve(s.estimate)
+	wish := s.rhs
+	clear(wish)
+	for k := range s.n + s.laws {
+		if s.floor[k] > -accuracy || s.roof[k] < accuracy {
+			s.held[k] = atFloor
 		}
 	}
-	return len(left) > 0
+	for _, j := range switches {
+		// A bound that leaves a switch only one side does not tangle it.
+		if g := s.gradient(j); len(g) > 1 || len(g) == 1 && s.held[g[0].output] == free {
+			s.held[s.n+j], wish[s.n+j] = atFloor, 1.5+math.Sin(float64(j*j))
+		}
+	}
+	if !s.factor(1) {
+		return true
+	}
+	s.solve(wish)
+	return !(s.softness*largest(wish[s.n:]) < 1e-3)
 }

@@ -119,7 +119,7 @@ func (s *Solver) descend(softness float64) ending {
 			return arrived
 		case settled:
 			s.trusted = false
-		case s.after > 0.9*s.before && s.shift <= s.damping && !s.lawful(s.x, s.m) && s.cannotImprove():
+		case s.after > 0.9*s.before && s.shift <= s.damping && !s.lawful(s.x, s.m) && s.pressedHard() && s.cannotImprove():
 			return stuck
 		case s.nearSaddle() && s.leaveSaddle(false):
 			s.trusted, s.steady = false, false
@@ -160,7 +160,12 @@ func (s *Solver) measure() {
 		d := s.move[i]
 		// A logarithmic unknown that heads for zero never arrives, but ceases to matter.
 		spent := i >= s.predicted && s.log[i] && d < 0 && s.unit[i] > 1e6
-		o.still = d == 0 || spent || s.held[i] == free && math.Abs(d) <= accuracy+o.noise+2*epsilon*math.Abs(s.x.p[i]/s.stretch[i])
+		small := math.Abs(d) <= accuracy+o.noise+2*epsilon*math.Abs(s.x.p[i]/s.stretch[i])
+		if s.logged[i] { // near zero its steps are small even when it has decades to climb
+			o.still = small && d*s.unit[i] <= 0.01*s.x.p[i] && (s.held[i] == free || d <= 0)
+		} else {
+			o.still = d == 0 || spent || s.held[i] == free && small
+		}
 	}
 	s.outlook = o
 }

@@ -15,11 +15,12 @@ type edge struct {
 	low, high float64
 }
 
-func findEdges(g *program.Graph, laws []ref, outputs int) (edges []edge) {
-	const none, many = -1, -2
+const none, many = -1, -2
+
+// soleOutputs returns, for each node, the one output that it depends on, or none, or many.
+func soleOutputs(g *program.Graph, outputs int) []int {
 	sole := make([]int, len(g.Nodes))
-	for r, used := range g.Reachable(laws...) {
-		node := g.Nodes[r]
+	for r, node := range g.Nodes {
 		if sole[r] = none; node.Op == program.Output && int(node.A) < outputs {
 			sole[r] = int(node.A)
 		}
@@ -31,7 +32,15 @@ func findEdges(g *program.Graph, laws []ref, outputs int) (edges []edge) {
 				sole[r] = many
 			}
 		}
-		if !used || count == 0 || sole[node.A] < 0 {
+	}
+	return sole
+}
+
+func findEdges(g *program.Graph, laws []ref, outputs int) (edges []edge) {
+	sole := soleOutputs(g, outputs)
+	for r, used := range g.Reachable(laws...) {
+		node := g.Nodes[r]
+		if !used || node.Op.Arity() == 0 || sole[node.A] < 0 {
 			continue
 		}
 		switch node.Op {

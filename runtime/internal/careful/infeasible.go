@@ -33,6 +33,12 @@ func (s *Solver) strain(v []float64) (worst float64) {
 	return worst
 }
 
+// pressedHard reports whether the penalty is stiff enough to give up. Laws that
+// nearly repeat one another miss by very little even many sigmas from where they meet.
+func (s *Solver) pressedHard() bool {
+	return s.before > 1e-4 || s.before < 1e3*s.noise || s.softness < 1e-6*s.before*s.before || s.n+s.m > maxRotated
+}
+
 // cannotImprove reports whether no output can move
 // so as to lessen the violation: each is stopped by a bound, or pulled equally
 // both ways, or at the bottom of a curve. The test is by output, so it does not
@@ -89,6 +95,10 @@ func (s *Solver) shareOutRounding() ending {
 	end := s.descend(stiff)
 	for j := range s.laws {
 		s.limitLaw(j, 0)
+		// The shares were of the sizes where it stuck, which a near-infinite slope may have swollen.
+		if end == arrived && math.Abs(s.excess(j, s.x.c[j])) > 3.1*rounding*s.size[j] {
+			end = exhausted
+		}
 	}
 	return end
 }

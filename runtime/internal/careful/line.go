@@ -54,7 +54,7 @@ func (s *Solver) try(share float64) float64 {
 				p = s.upper[i]
 			}
 		case d <= s.floor[i]:
-			p = s.lower[i]
+			p = s.lowest(i)
 		case d >= s.roof[i]:
 			p = s.upper[i]
 		case i >= s.predicted && math.Abs(v) < 1e-9*math.Abs(p):

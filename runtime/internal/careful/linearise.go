@@ -16,8 +16,10 @@ const (
 type linearisation struct {
 	// unit is an output's sigma if it has one, and stretch the derivative of its value by its coordinate.
 	unit, stretch []float64
-	weight        []float64
-	jacobian      []float64
+	// widest is the largest unit that each lift has had in this row.
+	widest   []float64
+	weight   []float64
+	jacobian []float64
 	// hessian is the Lagrangian's, by pairs.
 	hessian []float64
 	// size is the scale of each constraint's rounding error, before weighting.
@@ -30,7 +32,7 @@ type linearisation struct {
 
 func newLinearisation(y *system) linearisation {
 	return linearisation{
-		unit: vector(y.n), stretch: vector(y.n), weight: vector(y.m), jacobian: vector(len(y.partials)),
+		unit: vector(y.n), widest: vector(y.n), stretch: vector(y.n), weight: vector(y.m), jacobian: vector(len(y.partials)),
 		hessian: vector(len(y.pairs)), size: vector(y.m), bend: vector(y.m), leastSize: vector(y.m),
 	}
 }
@@ -46,7 +48,7 @@ func (s *Solver) differentiate(x *point) bool {
 			i, slope := d.output, math.Abs(s.values[d.value])
 			switch p := x.p[i]; {
 			case !finite(slope):
-				defined = defined && (s.ignored(j) || p == s.lower[i] || p == s.upper[i])
+				defined = defined && (s.ignored(j) || p == s.lower[i] || p == s.upper[i] || math.IsNaN(slope) && s.onSmoothSwitch(x))
 			case s.log[i]:
 				size += slope * p * (1 + s.sigma[i])
 			default:
@@ -59,6 +61,16 @@ func (s *Solver) differentiate(x *point) bool {
 		s.size[j], defined = size, defined && finite(size)
 	}
 	return defined
+}
+
+// onSmoothSwitch reports whether x is just on one, where q * abs(q)^0.85 has a slope of zero times infinity.
+func (s *Solver) onSmoothSwitch(x *point) bool {
+	for j := s.laws; j < s.m; j++ {
+		if s.constraints[j].smooth && x.c[j] == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // lawful reports whether the first count constraints hold to rounding at x, which must have been differentiated.

@@ -47,6 +47,7 @@ func (s *Solver) pose(r Row) {
 		s.values[leaf] = r.Inputs[k]
 	}
 	s.run(s.perRow)
+	clear(s.widest)
 	copy(s.origin, r.Predicted)
 	copy(s.sigma, r.Sigma[:s.predicted])
 	copy(s.lower, r.Lower)
@@ -86,6 +87,9 @@ func (s *Solver) place(x *point, p []float64) {
 		v := p[i]
 		if !s.inLaw[i] && i >= s.predicted {
 			v = s.origin[i]
+		}
+		if s.logged[i] && v <= 0 {
+			v = s.sigma[i] / 10
 		}
 		x.p[i] = clamp(v, s.lower[i], s.upper[i])
 		x.z[i] = s.moved(i, x.p[i])

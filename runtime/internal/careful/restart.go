@@ -28,6 +28,8 @@ type search struct {
 	// If suspected, suspect is a place that looks as if a nearer point is close to it.
 	suspect   []float64
 	suspected bool
+	// doubted says that local is on a corner where too many switches meet for all ways on to be tried.
+	doubted bool
 	// touched has room to list the switches.
 	touched []int
 }
@@ -61,7 +63,8 @@ func (s *Solver) explore(hint []float64) {
 			s.letGo()
 			s.scatter(k)
 		}
-		s.settle(firm)
+		// A soft penalty lets the pull of the prediction drag a start back to the same dead end.
+		s.settle([2]float64{firm, firm / 300}[k%2])
 	}
 	s.bold = false
 	for k := 0; k < min(nearerStarts, nearerWork/s.kkt.work) && s.best.found && !s.finished(); k++ {
@@ -110,6 +113,8 @@ func (s *Solver) scatter(k int) {
 			switch u := s.uniform(); {
 			case !s.inLaw[i]:
 				s.start[i] = p
+			case k == 1 && draw == 0 && i < s.predicted && !s.log[i]:
+				s.start[i] = math.Abs(p) + s.sigma[i] // most quantities are positive
 			case s.log[i] && i >= s.predicted:
 				s.start[i] = s.offset(i, p, u*float64(1+k))
 			case i >= s.predicted && p == 0:

@@ -46,6 +46,9 @@ func (s *Solver) frame() {
 	for i, p := range s.x.p {
 		if !s.log[i] {
 			s.floor[i], s.roof[i] = (s.lower[i]-p)/s.unit[i], (s.upper[i]-p)/s.unit[i]
+			if s.logged[i] {
+				s.floor[i] = (s.lowest(i) - p) / s.unit[i]
+			}
 			continue
 		}
 		down, up := -float64(logReach), float64(logReach)
@@ -60,6 +63,15 @@ func (s *Solver) frame() {
 	for j, c := range s.x.c {
 		s.floor[s.n+j], s.roof[s.n+j] = (s.low[j]-c)*s.weight[j], (s.high[j]-c)*s.weight[j]
 	}
+}
+
+// lowest returns the least value that a step may give output i. One that is logged nears
+// zero by degrees, since a step from too close could not climb back, and stops where zero is as good.
+func (s *Solver) lowest(i int) float64 {
+	if p := s.x.p[i]; s.logged[i] {
+		return larger(s.lower[i], larger(p/30, smaller(p, 1e-14*s.sigma[i])))
+	}
+	return s.lower[i]
 }
 
 // stand starts the subproblem from no move. With warm, it keeps what still applies of the last working set.

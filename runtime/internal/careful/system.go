@@ -16,9 +16,13 @@ type system struct {
 	*tape
 	// There are n outputs, of which the first are predicted, and m constraints, of which the first are laws.
 	n, predicted, m, laws int
-	log, inLaw            []bool
-	inputs, outputs       []ref
-	constraints           []constraint
+	// written counts the outputs that are not lifts.
+	written    int
+	log, inLaw []bool
+	// logged says of a plain output that a law takes its logarithm, so that it must stay above zero.
+	logged          []bool
+	inputs, outputs []ref
+	constraints     []constraint
 	// partials holds the entries of the Jacobian, one constraint after another.
 	partials []partial
 	// pairs holds the places of the Lagrangian's Hessian, the diagonal first, and
@@ -42,6 +46,8 @@ type constraint struct {
 	// side is the leaf that holds a switch on its side if ±1, and lets the gap decide if 0.
 	side               ref
 	inequality, strict bool
+	// smooth says of a switch that the laws' slopes are the same on both sides.
+	smooth bool
 	// curved says that it is not linear in the coordinates.
 	curved bool
 	terms  []ref
@@ -71,9 +77,13 @@ type assembler struct {
 
 func newSystem(setup Setup) *system {
 	p := setup.Program
-	y := &system{program: p, n: len(p.Outputs), predicted: p.Predicted(), laws: len(setup.Laws)}
+	y := &system{program: p, n: len(p.Outputs), written: len(p.Outputs), predicted: p.Predicted(), laws: len(setup.Laws)}
 	y.log, y.inLaw = make([]bool, y.n), make([]bool, y.n)
 	copy(y.log, setup.Log)
+	y.logged = p.PositiveOutputs(setup.Laws, program.Log)
+	for i, log := range y.log {
+		y.logged[i] = y.logged[i] && !log && i < y.predicted
+	}
 	a := &assembler{system: y, graph: program.NewGraph(), pairAt: map[sparse.Entry]int32{}}
 	for k := range p.Inputs {
 		y.inputs = append(y.inputs, a.graph.Leaf(program.Input, k))
@@ -99,9 +109,10 @@ func newSystem(setup Setup) *system {
 		}
 		a.add(c, &law.Residual)
 	}
+	smooth := p.SmoothSwitches()
 	for k := 0; k < len(a.switches); k++ {
 		s := &p.Switches[a.switches[k]]
-		a.add(constraint{law: -1, side: a.held(a.switches[k]), strict: s.Strict}, &s.Gap)
+		a.add(constraint{law: -1, side: a.held(a.switches[k]), strict: s.Strict, smooth: smooth[a.switches[k]]}, &s.Gap)
 	}
 	y.m, y.logarithmic = len(y.constraints), slices.Contains(y.log, true)
 	y.costless = !slices.Contains(y.inLaw[:y.predicted], true)

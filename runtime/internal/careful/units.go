@@ -97,6 +97,10 @@ func (s *Solver) chooseUnits() {
 		default:
 			s.unit[i] = unknownShare * matters[i]
 		}
+		if i >= s.written { // at the tip of a cone its law has no size left to measure it by
+			s.widest[i] = larger(s.widest[i], s.unit[i])
+			s.unit[i] = larger(s.unit[i], s.widest[i]/3)
+		}
 		if s.stretch[i] = s.unit[i]; s.log[i] {
 			s.stretch[i] *= p
 		}

@@ -1,0 +1,290 @@
+package careful
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pclc/pclc/runtime/program"
+	"github.com/pclc/pclc/runtime/program/symbolic"
+)
+
+// A lift is an unknown that stands for a part of the laws which is not smooth.
+//
+// A root of several outputs, w = sqrt(e), becomes w² = e with w >= 0, so that the
+// edge of its domain is a bound. A corner w = max(a, b) becomes w >= a and w >= b
+// if the laws only ever press it down (Boyd and Vandenberghe, Convex
+// Optimization, section 4.1.3), so that any number of corners can meet.
+type lift struct {
+	// node is the part, in the graph of the laws as written, and guess a value for the unknown.
+	node, guess  ref
+	lower, upper float64
+	// law is, for a root, the number of the law that defines it; for a corner it is -1.
+	law int
+	// margin is the share of its size by which a root's operand may differ when someone else works it out.
+	margin float64
+}
+
+// trend says whether something rises with a node's value, falls, or may do both.
+type trend uint8
+
+const (
+	rises trend = 1 << iota
+	falls
+)
+
+// through returns the trend in an operand, given that of the operation.
+func (t trend) through(op trend) (result trend) {
+	if op&rises != 0 {
+		result = t
+	}
+	if op&falls != 0 {
+		result |= t&rises<<1 | t&falls>>1
+	}
+	return result
+}
+
+// lifter finds what to lift. Its graph is a copy of the program's, to which it may add.
+type lifter struct {
+	*program.Graph
+	setup  Setup
+	varies []bool
+	sole   []int
+	// pressed is the laws' trend in each node, and guard the truth that they use it.
+	pressed []trend
+	guard   []ref
+	// divides says that the laws have a pole where the node is zero.
+	divides []bool
+}
+
+// corner returns rises if node r is the larger of its branches, falls if it is the smaller, and else 0.
+func (l *lifter) corner(r ref) trend {
+	n := l.Nodes[r]
+	if n.Op != program.Select || l.Nodes[n.A].Op != program.Side {
+		return 0
+	}
+	switch gap := l.setup.Program.Switches[l.Nodes[n.A].A].Gap.Value; {
+	case gap == l.Sub(n.B, n.C) || gap == n.B && n.C == l.Neg(n.B):
+		return rises
+	case gap == l.Sub(n.C, n.B):
+		return falls
+	}
+	return 0
+}
+
+// trendIn returns how node r follows its kth operand. It takes coefficients to
+// be positive; if one is not, the answer fails its check against the laws as written.
+func (l *lifter) trendIn(r ref, k int) trend {
+	switch n := l.Nodes[r]; n.Op {
+	case program.Add, program.Exp, program.Log, program.Sqrt:
+		return rises
+	case program.Neg:
+		return falls
+	case program.Sub:
+		return [2]trend{rises, falls}[k]
+	case program.Mul, program.Div:
+		if !l.varies[n.B] || n.Op == program.Mul && !l.varies[n.A] {
+			return rises
+		}
+	case program.Select:
+		if l.corner(r) != 0 {
+			return rises
+		}
+	default:
+	}
+	return rises | falls
+}
+
+// pressLaws sets the trend of each law's value. An equality is taken as the inequality that suits its corners.
+func (l *lifter) pressLaws() {
+	suits := make([]trend, len(l.varies))
+	for r := range suits {
+		operands, count := l.Nodes[r].Operands()
+		for k, operand := range operands[:count] {
+			suits[r] |= suits[operand].through(l.trendIn(ref(r), k))
+		}
+		if kind := l.corner(ref(r)); kind != 0 {
+			suits[r] = kind
+		}
+	}
+	for _, j := range l.setup.Laws {
+		law, t := &l.setup.Program.Laws[j], rises
+		if !law.Inequality {
+			t = suits[law.Residual.Value]
+		}
+		l.use(law.Residual.Value, t, program.One)
+	}
+}
+
+func (l *lifter) use(r ref, t trend, guard ref) {
+	l.pressed[r], l.guard[r] = l.pressed[r]|t, l.Apply(program.Or, l.guard[r], guard)
+}
+
+// find returns the nodes to lift.
+func (l *lifter) find() (nodes []ref) {
+	l.pressLaws()
+	for r := ref(len(l.varies) - 1); r > program.One; r-- {
+		n, guard := l.Nodes[r], l.guard[r]
+		if guard == program.Zero || !l.varies[r] {
+			continue
+		}
+		kind := l.corner(r)
+		switch {
+		case n.Op == program.Side:
+			l.use(l.setup.Program.Switches[n.A].Gap.Value, rises|falls, guard)
+		case kind != 0 && kind == l.pressed[r] && guard == program.One:
+			nodes = append(nodes, r)
+			l.use(n.B, kind, guard)
+			l.use(n.C, kind, guard)
+		case n.Op == program.Select:
+			l.use(n.A, rises|falls, guard)
+			l.use(n.B, rises|falls, l.Apply(program.And, guard, n.A))
+			l.use(n.C, rises|falls, l.Apply(program.And, guard, l.Apply(program.Not, n.A)))
+		default:
+			if l.isRoot(r) {
+				nodes = append(nodes, r)
+			}
+			operands, count := n.Operands()
+			for k, operand := range operands[:count] {
+				l.use(operand, l.pressed[r].through(l.trendIn(r, k)), guard)
+				l.divides[operand] = l.divides[operand] || n.Op == program.Div && k == 1 || n.Op == program.Mul && l.divides[r]
+			}
+		}
+	}
+	return nodes
+}
+
+// isRoot reports whether node r has an edge, of several outputs, on which an answer can lie.
+func (l *lifter) isRoot(r ref) bool {
+	switch n := l.Nodes[r]; n.Op {
+	case program.Pow:
+		if power := l.power(n); !(power > 0) || power == math.Trunc(power) {
+			return false
+		}
+		fallthrough
+	case program.Sqrt, program.Asin, program.Acos:
+		return l.sole[n.A] == many && !l.divides[r]
+	default:
+		return false
+	}
+}
+
+// power returns the exponent of a Pow, or 0 if that is not the same in every row.
+func (l *lifter) power(n program.Node) float64 {
+	if exponent := l.Nodes[n.B]; exponent.Op == program.Param {
+		return l.setup.Params[exponent.A]
+	}
+	return l.Nodes[n.B].Value
+}
+
+// rewriter builds the program that has the lifts.
+type rewriter struct {
+	*lifter
+	to     *program.Program
+	copier *program.Copier
+	d      *symbolic.Differentiator
+	lifts  []lift
+}
+
+// liftLaws returns a setup with more unknowns and laws, and the graph of the
+// lifts' guesses. There are no lifts if the laws need none, or would grow too large.
+func liftLaws(setup Setup) (Setup, []lift, *program.Graph) {
+	p := setup.Program
+	l := &lifter{Graph: p.Graph.Clone(), setup: setup, varies: dependents(p.Graph), sole: soleOutputs(p.Graph, len(p.Outputs))}
+	l.pressed, l.guard, l.divides = make([]trend, len(l.Nodes)), make([]ref, len(l.Nodes)), make([]bool, len(l.Nodes))
+	nodes := l.find()
+	if len(nodes) == 0 {
+		return setup, nil, nil
+	}
+	g := program.NewGraph()
+	w := &rewriter{lifter: l, d: symbolic.NewDifferentiator(&symbolic.Algebra{Graph: g})}
+	w.to = &program.Program{Graph: g, Inputs: p.Inputs, Params: p.Params, Outputs: slices.Clone(p.Outputs)}
+	w.copier = program.NewCopier(l.Graph, g, w.leaf)
+	for _, r := range nodes {
+		w.declare(r)
+	}
+	for _, j := range setup.Laws {
+		law := p.Laws[j]
+		w.addLaw(w.copier.Copy(law.Residual.Value), w.copier.Copy(law.Within), law.Inequality)
+	}
+	for k := range w.lifts {
+		w.define(&w.lifts[k], g.Leaf(program.Output, len(p.Outputs)+k))
+	}
+	if w.d.Exhausted() {
+		return setup, nil, nil
+	}
+	setup.Program, setup.Laws = w.to, make([]int, len(w.to.Laws))
+	for j := range setup.Laws {
+		setup.Laws[j] = j
+	}
+	return setup, w.lifts, l.Graph
+}
+
+func (w *rewriter) leaf(op program.Op, number int) ref {
+	if op == program.Side {
+		s := w.setup.Program.Switches[number]
+		s.Gap = w.d.Function(w.copier.Copy(s.Gap.Value))
+		number, w.to.Switches = len(w.to.Switches), append(w.to.Switches, s)
+	}
+	return w.to.Graph.Leaf(op, number)
+}
+
+// declare puts a new unknown in the place of node r. Its guess is defined outside the node's domain too.
+func (w *rewriter) declare(r ref) {
+	n, g := w.Nodes[r], w.to.Graph
+	unknown, one := g.Leaf(program.Output, len(w.to.Outputs)), lift{node: r, upper: math.Inf(1), law: -1}
+	switch n.Op {
+	case program.Select:
+		one.guess, one.lower = r, math.Inf(-1)
+	case program.Asin, program.Acos:
+		one.guess = w.Apply(n.Op, w.Apply(program.Min, program.One, w.Apply(program.Max, w.Const(-1), n.A)))
+		one.lower, one.upper = min(n.Op.Apply(-1, 0, 0), 0), max(n.Op.Apply(-1, 0, 0), math.Pi/2)
+	default:
+		if one.guess = w.Apply(program.Abs, n.A); n.Op == program.Pow && w.power(n) > 1 {
+			unknown = g.Apply(program.Pow, unknown, g.Const(w.power(n))) // it has a slope at zero, so the base will do
+		} else {
+			one.guess = w.Apply(n.Op, one.guess, n.B)
+		}
+	}
+	w.copier.Replace(r, unknown)
+	w.lifts, w.to.Outputs = append(w.lifts, one), append(w.to.Outputs, program.Variable{Unknown: true})
+}
+
+// define adds the laws that tie an unknown to what it stands for.
+func (w *rewriter) define(one *lift, unknown ref) {
+	n, g, inverse := w.Nodes[one.node], w.to.Graph, unknown
+	switch n.Op {
+	case program.Select:
+		for _, branch := range []ref{n.B, n.C} {
+			excess := g.Sub(w.copier.Copy(branch), unknown)
+			if w.pressed[one.node] == falls {
+				excess = g.Neg(excess)
+			}
+			w.addLaw(excess, program.Zero, true)
+		}
+		return
+	case program.Sqrt:
+		inverse = g.Mul(unknown, unknown)
+	case program.Asin:
+		inverse = g.Apply(program.Sin, unknown)
+	case program.Acos:
+		inverse = g.Apply(program.Cos, unknown)
+	default:
+		inverse = g.Apply(program.Pow, unknown, g.Const(max(1, 1/w.power(n))))
+	}
+	if one.law = len(w.to.Laws); !w.exact(n.A) {
+		one.margin = 2 * epsilon
+	}
+	w.addLaw(g.Select(w.copier.Copy(w.guard[one.node]), g.Sub(w.copier.Copy(n.A), inverse), unknown), program.Zero, false)
+}
+
+// exact reports whether r is a difference of two values, which is free of rounding error near zero.
+func (w *rewriter) exact(r ref) bool {
+	n := w.Nodes[r]
+	return n.Op == program.Sub && w.Nodes[n.A].Op.Arity() == 0 && w.Nodes[n.B].Op.Arity() == 0
+}
+
+func (w *rewriter) addLaw(residual, within ref, inequality bool) {
+	w.to.Laws = append(w.to.Laws, program.Law{
+		Residual: w.d.Function(residual), Terms: w.d.Terms(residual, program.Zero), Within: within, Inequality: inequality,
+	})
+}

@@ -1,0 +1,103 @@
+package careful
+
+import (
+	"math"
+
+	"github.com/pclc/pclc/runtime/program"
+)
+
+// lifted solves the laws in the smoother form that liftLaws gives them.
+type lifted struct {
+	*Solver
+	lifts   []lift
+	guesses *program.Evaluator
+	row     Row
+	hint    []float64
+}
+
+// newLifted returns nil if the laws have nothing to lift.
+func newLifted(written Setup) *lifted {
+	setup, lifts, g := liftLaws(written)
+	if lifts == nil {
+		return nil
+	}
+	l := &lifted{Solver: newSolver(setup), lifts: lifts}
+	l.row = Row{Predicted: vector(l.n), Sigma: vector(l.n), Lower: vector(l.n), Upper: vector(l.n)}
+	l.hint, l.written = vector(l.n), len(written.Program.Outputs)
+	guesses := make([]ref, len(lifts))
+	for k, one := range lifts {
+		i := l.written + k
+		guesses[k], l.row.Lower[i], l.row.Upper[i] = one.guess, one.lower, one.upper
+	}
+	p := *written.Program
+	p.Graph = g
+	l.guesses = p.NewEvaluator(written.Params, guesses...)
+	return l
+}
+
+// extend copies a point, and adds the lifts' guesses there.
+func (l *lifted) extend(to, point []float64) []float64 {
+	copy(to[copy(to, point):], l.guesses.Eval(l.row.Inputs, point))
+	return to
+}
+
+// solveLifted reports whether the lifted laws have a minimum that obeys the laws
+// as written. They allow all that those do, so it is then a minimum of both.
+func (s *Solver) solveLifted(r Row) bool {
+	l := s.lifted
+	l.row.Inputs, l.row.Hint = r.Inputs, nil
+	copy(l.row.Sigma, r.Sigma)
+	copy(l.row.Lower, r.Lower)
+	copy(l.row.Upper, r.Upper)
+	l.extend(l.row.Predicted, s.origin)
+	l.pose(l.row)
+	if r.Hint != nil {
+		l.row.Hint = l.extend(l.hint, r.Hint)
+	}
+	if l.explore(l.row.Hint); !l.best.found {
+		return false
+	}
+	l.holdSides(&l.best)
+	for margin := 0.0; margin < rounding; margin = larger(2*margin, epsilon/2) {
+		for k, one := range l.lifts {
+			if one.law >= 0 && l.best.cost > 0 {
+				l.nudge(k, margin+one.margin)
+			}
+		}
+		if s.place(s.x, l.best.p); s.lawfulAsWritten() {
+			s.best.found, s.best.cost = true, s.x.cost
+			copy(s.best.p, s.x.p)
+			return true
+		}
+	}
+	return false
+}
+
+// nudge mends the rounding error in a root's operand at the best point, and leaves it inside its domain by a share of its size.
+func (l *lifted) nudge(k int, margin float64) {
+	one := l.lifts[k]
+	l.place(l.x, l.best.p)
+	l.evaluate(l.x)
+	l.differentiate(l.x)
+	gradient := l.gradient(one.law)
+	// The operand of an inverse sine or cosine has an edge at each end.
+	if angle := l.x.p[l.written+k]; finite(one.upper) && (angle > (one.lower+one.upper)/2) == (one.lower < 0) {
+		margin = -margin
+	}
+	need, steepness := margin*l.size[one.law]-l.x.c[one.law], 0.0
+	slope := func(d partial) float64 {
+		i, v := d.output, l.values[d.value]*l.stretch[d.output]
+		if p := l.x.p[i]; int(i) >= l.written || p == l.lower[i] && v*need < 0 || p == l.upper[i] && v*need > 0 {
+			return 0
+		}
+		return v
+	}
+	for _, d := range gradient {
+		steepness += slope(d) * slope(d)
+	}
+	for _, d := range gradient {
+		if move := need * slope(d) / steepness; math.Abs(move) < accuracy {
+			l.best.p[d.output] += move * l.stretch[d.output]
+		}
+	}
+}
