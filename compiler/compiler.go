@@ -43,7 +43,7 @@ func build(filename string, src []byte, tables fs.FS, mode lang.Mode) (*lang.Sys
 	}
 	p := system.Program
 	a := &symbolic.Algebra{Graph: p.Graph}
-	low := newLowering(a)
+	low := newLowering(a, mode == lang.ToShow)
 	if mode == lang.ToShow { // so that they can be recognised in the derivatives
 		for i := range p.Lets {
 			p.Lets[i].Value = low.lower(p.Lets[i].Value)

@@ -16,6 +16,8 @@ type lowering struct {
 	lowered  []ref // by node; ref+1
 	switches []corner
 	numbers  map[corner]int
+	// literal keeps forms that a reader would recognise, even where they round badly.
+	literal bool
 }
 
 // corner is a switch before its gap is differentiated.
@@ -24,8 +26,8 @@ type corner struct {
 	strict bool
 }
 
-func newLowering(a *symbolic.Algebra) *lowering {
-	return &lowering{Algebra: a, lowered: make([]ref, len(a.Nodes)), numbers: map[corner]int{}}
+func newLowering(a *symbolic.Algebra, literal bool) *lowering {
+	return &lowering{Algebra: a, literal: literal, lowered: make([]ref, len(a.Nodes)), numbers: map[corner]int{}}
 }
 
 func (l *lowering) lower(r ref) ref {
@@ -46,17 +48,18 @@ func (l *lowering) lowerNode(n program.Node) ref {
 		return l.rewrite(program.Abs, l.lower(inner.A), zero, zero)
 	case isSquare(n) && inner.Op == program.Sqrt && l.isSumOfSquares(inner.A, depth):
 		return l.lower(inner.A)
+	case l.literal:
 	case n.Op == program.Sub && n.A == program.One && l.Nodes[n.B].Op == program.Cos:
-		return l.twiceSquare(program.Sin, l.Nodes[n.B].A)
+		return l.versine(l.Nodes[n.B].A)
 	case n.Op == program.Sub && n.B == program.One && inner.Op == program.Cos:
-		return l.Neg(l.twiceSquare(program.Sin, inner.A))
+		return l.Neg(l.versine(inner.A))
 	}
 	return l.rewrite(n.Op, l.lower(n.A), l.lower(n.B), l.lower(n.C))
 }
 
-// twiceSquare returns 2 f(x/2)^2.
-func (l *lowering) twiceSquare(f program.Op, x ref) ref {
-	half := l.Apply(f, l.Times(l.Const(0.5), l.lower(x)))
+// versine returns 1 - cos(x) in a form that keeps its digits near zero, where a pendulum rests.
+func (l *lowering) versine(x ref) ref {
+	half := l.Apply(program.Sin, l.Times(l.Const(0.5), l.lower(x)))
 	return l.Times(l.Const(2), l.Mul(half, half))
 }
 

@@ -2,25 +2,31 @@ package program
 
 import "slices"
 
-// PositiveOutputs reports, for each output, whether one of the given laws always
-// takes it, or a constant multiple of it, as the first operand of one of ops.
+// PositiveOutputs reports, for each output, whether it is a factor of the first
+// operand of one of ops that the given laws always use, and cannot be negative there.
 func (p *Program) PositiveOutputs(laws []int, ops ...Op) []bool {
 	nodes := p.Graph.Nodes
-	always, positive := make([]bool, len(nodes)), make([]bool, len(p.Outputs))
+	// whole marks the operands but for a constant, and factor all of their factors.
+	always, whole, factor := make([]bool, len(nodes)), make([]bool, len(nodes)), make([]bool, len(nodes))
 	for _, j := range laws {
 		always[p.Laws[j].Residual.Value] = true
 	}
+	positive := make([]bool, len(p.Outputs))
 	for r, n := range slices.Backward(nodes) {
-		if !always[r] || n.Op == Select || n.Op.Arity() == 0 {
+		switch {
+		case !always[r] || n.Op == Select:
 			continue
+		case n.Op == Output:
+			positive[n.A] = whole[r] || factor[r] && p.Outputs[n.A].Lower == Zero
+		case slices.Contains(ops, n.Op):
+			whole[n.A], factor[n.A] = true, true
+		case n.Op == Mul && factor[r]:
+			whole[n.B], factor[n.A], factor[n.B] = whole[n.B] || whole[r] && nodes[n.A].Op == Const, true, true
+		case n.Op == Div && factor[r]:
+			factor[n.A] = true
 		}
-		always[n.A], always[n.B] = true, true
-		operand := nodes[n.A]
-		if operand.Op == Mul && nodes[operand.A].Op == Const {
-			operand = nodes[operand.B]
-		}
-		if operand.Op == Output && slices.Contains(ops, n.Op) {
-			positive[operand.A] = true
+		if n.Op.Arity() > 0 {
+			always[n.A], always[n.B] = true, true
 		}
 	}
 	return positive

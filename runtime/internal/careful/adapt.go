@@ -81,8 +81,6 @@ func (s *Solver) damp(share float64, good bool) {
 		s.damping = 0
 	case share == 0:
 		s.damping = 10*larger(s.shift, 0.01) + 0.1*largest(s.hessian)
-	case share < 1 && !s.wary && !s.costless && s.sharpness*smaller(s.stride, 0.05) > 1:
-		s.wary = true
 	case share < 0.2 && !s.costless:
 		s.damping = larger(3*s.shift, 0.01)
 	case share < 0.2:

@@ -138,10 +138,6 @@ func (s *Solver) improve(r *record, end ending) bool {
 		r.multipliers[j] = s.estimate[j] * s.weight[j]
 	}
 	if r.tips = r.tips[:0]; found {
-		if s.wary {
-			s.wary = false
-			s.curve(s.estimate)
-		}
 		r.tips = s.findTips(r.tips)
 	}
 	r.convex = found && s.convex()
@@ -234,7 +230,7 @@ func (s *Solver) crossCorners() bool {
 	flips := 0
 	for _, band := range [2][2]float64{{0, touching}, {touching, reach}} {
 		for k := s.laws; k < s.m && flips < maxFlips && (flips == 0 || s.budget > maxDescentSteps/4); k++ {
-			if r.room[k] >= band[0] && r.room[k] < band[1] {
+			if r.room[k] >= band[0] && r.room[k] < band[1] && (band[0] == 0 || !s.constraints[k].smooth) {
 				if flips++; from(func(j int) bool { return j == k }) {
 					return true
 				}

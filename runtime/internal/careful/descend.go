@@ -20,9 +20,9 @@ const (
 	// accuracy is the longest step, in sigmas, that counts as having arrived. The promise is 1e-7.
 	accuracy = 1e-8
 	// The softness that a descent starts with: from the prediction, from a
-	// place whose own neighbourhood is to be searched, and from a minimum.
-	soft, firm, stiff = 0.1, 3e-3, 1e-9
-	leastSoftness     = 1e-40
+	// place whose own neighbourhood is to be searched, from a lawful point, and from a minimum.
+	soft, firm, taut, stiff = 0.1, 3e-3, 1e-5, 1e-9
+	leastSoftness           = 1e-40
 )
 
 // ending is how a descent ended.
@@ -52,9 +52,6 @@ type descent struct {
 	softness, softest float64
 	// damping shortens steps after a model has proved too hopeful.
 	damping float64
-	// wary gives each curved output the curvature of its law's sharpest. That damps
-	// those alone, and lets a step close in on the tip of a cone.
-	wary bool
 	outlook
 	// steps counts those taken, and failures the latest that went nowhere.
 	steps, failures int
@@ -99,7 +96,7 @@ func (s *Solver) begin(softness float64) bool {
 	}
 	s.softness, s.softest, s.damping, s.lastShift, s.stride, s.sharpness = softness, softness, 0, 0, 1, 0
 	s.steps, s.failures, s.calm = 0, 0, math.Inf(1)
-	s.trusted, s.wary, s.steady = true, false, false
+	s.trusted, s.steady = true, false
 	return true
 }
 
@@ -135,9 +132,7 @@ func (s *Solver) descend(softness float64) ending {
 // plan finds the next step, and reports whether there is one.
 func (s *Solver) plan() bool {
 	s.budget--
-	blunter := s.sharpness
 	s.linearise(s.trusted)
-	s.wary = s.wary && (!s.trusted || s.sharpness > 1.02*blunter)
 	s.curve(s.estimate)
 	if !s.minimiseModel() {
 		return false
@@ -181,7 +176,7 @@ func (s *Solver) settled() bool {
 	}
 	// Steps are also short where a slope is nearly infinite, but there they lead
 	// to gentler ground, or out of the laws' domain.
-	smooth := s.sharpness*(s.stride+s.noise) < 1e-4 && !s.wary
+	smooth := s.sharpness*(s.stride+s.noise) < 1e-4
 	if !smooth && !(s.sharpness > 0.98*s.calm && s.lawfulAtGentlest()) {
 		return false
 	}

@@ -144,7 +144,7 @@ func (s *Solver) fail(end ending) {
 // convexSum reports whether the sum of the constraints, with the given weights, is convex. It spoils the model.
 func (s *Solver) convexSum(weights []float64, largestWeight float64) bool {
 	floats.ScaleTo(s.estimate, 1e12/largestWeight, weights)
-	s.wary, s.softness = false, stiff
+	s.softness = stiff
 	s.curve(s.estimate)
 	clear(s.held)
 	return s.factor(0)

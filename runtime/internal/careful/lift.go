@@ -163,6 +163,8 @@ func (l *lifter) isRoot(r ref) bool {
 		fallthrough
 	case program.Sqrt, program.Asin, program.Acos:
 		return l.sole[n.A] == many && !l.divides[r]
+	case program.Log: // as in (1 - x - y) * log(1 - x - y)
+		return l.sole[n.A] == many && l.Nodes[n.A].Op == program.Sub && l.guard[r] == program.One
 	default:
 		return false
 	}
@@ -238,6 +240,8 @@ func (w *rewriter) declare(r ref) {
 	case program.Asin, program.Acos:
 		one.guess = w.Apply(n.Op, w.Apply(program.Min, program.One, w.Apply(program.Max, w.Const(-1), n.A)))
 		one.lower, one.upper = min(n.Op.Apply(-1, 0, 0), 0), max(n.Op.Apply(-1, 0, 0), math.Pi/2)
+	case program.Log:
+		one.guess, unknown = w.Apply(program.Abs, n.A), g.Apply(program.Log, unknown)
 	default:
 		if one.guess = w.Apply(program.Abs, n.A); n.Op == program.Pow && w.power(n) > 1 {
 			unknown = g.Apply(program.Pow, unknown, g.Const(w.power(n))) // it has a slope at zero, so the base will do
@@ -264,6 +268,7 @@ func (w *rewriter) define(one *lift, unknown ref) {
 		return
 	case program.Sqrt:
 		inverse = g.Mul(unknown, unknown)
+	case program.Log:
 	case program.Asin:
 		inverse = g.Apply(program.Sin, unknown)
 	case program.Acos:

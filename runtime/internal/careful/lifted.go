@@ -28,6 +28,7 @@ func newLifted(written Setup) *lifted {
 	for k, one := range lifts {
 		i := l.written + k
 		guesses[k], l.row.Lower[i], l.row.Upper[i] = one.guess, one.lower, one.upper
+		l.logged[i] = g.Nodes[one.node].Op == program.Log
 	}
 	p := *written.Program
 	p.Graph = g

@@ -162,9 +162,6 @@ func (s *Solver) curve(multipliers []float64) {
 			if v := s.values[h.value] * s.stretch[e.Row] * s.weight[j] * s.stretch[e.Col]; finite(v) {
 				s.hessian[h.pair] += y * v
 			}
-			if s.wary && e.Row == e.Col {
-				s.hessian[h.pair] += math.Abs(y) * s.bend[j]
-			}
 		}
 		for k := c.from; k < c.to; k++ {
 			if i := s.partials[k].output; s.log[i] {

@@ -89,7 +89,7 @@ func (s *Solver) place(x *point, p []float64) {
 			v = s.origin[i]
 		}
 		if s.logged[i] && v <= 0 {
-			v = s.sigma[i] / 10
+			v = larger(s.sigma[i], s.origin[i]) / 10
 		}
 		x.p[i] = clamp(v, s.lower[i], s.upper[i])
 		x.z[i] = s.moved(i, x.p[i])

@@ -25,6 +25,8 @@ type search struct {
 	// random is seeded afresh for each row.
 	random rand.PCG
 	start  []float64
+	// prediction keeps the origin while another stands in for it.
+	prediction []float64
 	// If suspected, suspect is a place that looks as if a nearer point is close to it.
 	suspect   []float64
 	suspected bool
@@ -35,7 +37,7 @@ type search struct {
 }
 
 func newSearch(y *system) search {
-	return search{best: newRecord(y), local: newRecord(y), start: vector(y.n), suspect: vector(y.n), touched: make([]int, y.m)}
+	return search{best: newRecord(y), local: newRecord(y), start: vector(y.n), prediction: vector(y.n), suspect: vector(y.n), touched: make([]int, y.m)}
 }
 
 func (s *Solver) forget() {
@@ -63,8 +65,7 @@ func (s *Solver) explore(hint []float64) {
 			s.letGo()
 			s.scatter(k)
 		}
-		// A soft penalty lets the pull of the prediction drag a start back to the same dead end.
-		s.settle([2]float64{firm, firm / 300}[k%2])
+		s.startAfresh(k%2 == 1)
 	}
 	s.bold = false
 	for k := 0; k < min(nearerStarts, nearerWork/s.kkt.work) && s.best.found && !s.finished(); k++ {
@@ -78,8 +79,28 @@ func (s *Solver) explore(hint []float64) {
 		default:
 			s.venture(s.best.p, 0.3)
 		}
-		s.settle(firm)
+		s.startAfresh(k%3 == 2)
 	}
+}
+
+// startAfresh settles from s.x. The prediction's pull can drag every start into the
+// same dead end, so a lawful start first goes to the lawful point nearest itself.
+func (s *Solver) startAfresh(lawful bool) {
+	if !lawful || s.costless {
+		s.settle(firm)
+		return
+	}
+	copy(s.prediction, s.origin)
+	copy(s.origin[:s.predicted], s.x.p)
+	s.place(s.x, s.x.p)
+	s.holdPiece()
+	found := s.best.found
+	s.best.found = false // distances are from another point for now
+	s.descend(firm)
+	s.best.found = found
+	copy(s.origin, s.prediction)
+	s.place(s.x, s.x.p)
+	s.settle(taut)
 }
 
 func (s *Solver) finished() bool {

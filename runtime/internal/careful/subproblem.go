@@ -69,7 +69,7 @@ func (s *Solver) frame() {
 // zero by degrees, since a step from too close could not climb back, and stops where zero is as good.
 func (s *Solver) lowest(i int) float64 {
 	if p := s.x.p[i]; s.logged[i] {
-		return larger(s.lower[i], larger(p/30, smaller(p, 1e-14*s.sigma[i])))
+		return larger(s.lower[i], larger(p/30, smaller(p, 1e-14*s.unit[i])))
 	}
 	return s.lower[i]
 }
