@@ -78,7 +78,7 @@ func (r *reader) model(in, out int) Model {
 		}
 		return e
 	case kindScaled:
-		return &Scaled{Scaling{r.features(in, in), r.features(out, in)}, r.model(in, out)}
+		return &Scaled{Scaling: Scaling{r.features(in, in), r.features(out, in)}, Core: r.model(in, out)}
 	case kindAdapted:
 		a := &Adapted{Inputs: r.selection(in), Outputs: r.selection(r.Count(1))}
 		r.expect(len(a.Outputs.Columns), out)

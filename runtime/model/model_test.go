@@ -155,3 +155,18 @@ law mass: top + bottom = feed
 		}
 	}
 }
+
+func TestScaledAgreesWithItsFeatures(t *testing.T) {
+	scaling := model.Scaling{
+		Inputs:  []model.Feature{{Log: true, Floor: 0.1, Center: 1, Scale: 2}, {Center: -3, Scale: 0.5}},
+		Outputs: []model.Feature{{Log: true, Floor: 0.5, Change: true, Center: 0.2, Scale: 0.3}, {Change: true, From: 1, Center: 4, Scale: 7}},
+	}
+	m := &model.Scaled{Scaling: scaling, Core: split(0.1, -0.2)}
+	for _, rows := range []int{0, 1, 7, 301} {
+		inputs, got, want := wave(2*rows), make([]float64, 2*rows), make([]float64, 2*rows)
+		must(0, m.Predict(inputs, got))
+		must(0, m.Core.Predict(scaling.ScaleInputs(inputs), want))
+		scaling.UnscaleOutputs(inputs, want)
+		near(t, "predictions", got, want, 1e-13)
+	}
+}

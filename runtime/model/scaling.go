@@ -111,24 +111,3 @@ func (s *Scaling) RMSE(inputs, predicted, truth []float64) []float64 {
 	}
 	return rmse
 }
-
-// Scaled is a model that works on features.
-type Scaled struct {
-	Scaling Scaling
-	// Core maps rows of input features to rows of output features.
-	Core Model
-}
-
-// Predict implements [Model].
-func (m *Scaled) Predict(inputs, outputs []float64) error {
-	if _, err := countRows(inputs, len(m.Scaling.Inputs), outputs, len(m.Scaling.Outputs)); err != nil {
-		return err
-	}
-	features := borrow(len(inputs))
-	defer features.release()
-	if err := m.Core.Predict(m.Scaling.apply(features.values, m.Scaling.Inputs, inputs, inputs), outputs); err != nil {
-		return err
-	}
-	m.Scaling.UnscaleOutputs(inputs, outputs)
-	return nil
-}
