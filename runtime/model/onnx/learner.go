@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"math"
+	"slices"
 
 	"github.com/pclc/pclc/runtime/internal/simd"
 	"github.com/pclc/pclc/runtime/model/onnx/internal/plan"
@@ -15,6 +16,17 @@ var learners = map[string]operator{
 	"Binarizer":  unary(func(n *node, x tensor) tensor { return n.less(scalar(n.number("threshold", 0)), x).asWhole(false) }),
 	"Normalizer": (*node).normalize,
 	"Imputer":    (*node).impute,
+	// A category that the model has not seen gives zeros, or NaN where the model would refuse it.
+	"OneHotEncoder": unary(func(n *node, x tensor) tensor {
+		if n.Attributes["cats_strings"] != nil {
+			unsupported("a category that is text")
+		}
+		hot := n.equal(x.as(append(slices.Clone(x.shape), 1)...), list(n.required("cats_int64s"))).asWhole(false)
+		if n.integer("zeros", 1) == 0 {
+			return n.div(hot, n.reduce(simd.Add, hot, []int{-1}))
+		}
+		return hot
+	}),
 	"ArrayFeatureExtractor": func(n *node) tensor {
 		x, indices := n.rows(), n.input(1)
 		return n.gather(x, indices.as(indices.Len()), len(x.shape)-1)

@@ -82,6 +82,7 @@ func TestOperatorsByTheirDefinitions(t *testing.T) {
 		{oneNode("ArgMin", settings{"axis": 1}), []float64{2}},
 		{oneNode("GreaterOrEqual", nil, vector(2)), []float64{0, 1, 0, 1}},
 		{oneNode("MatMul", nil, vector(1, 10, 100, 1000)), []float64{3721}},
+		{oneNode("OneHotEncoder", settings{"cats_int64s": []float64{4, 1}}), []float64{0, 1, 0, 0, 0, 0, 1, 0}},
 		{oneNode("Normalizer", settings{"norm": "MAX"}), []float64{0.25, 0.5, -0.75, 1}},
 		{oneNode("SVMRegressor", settings{"coefficients": []float64{1, 1, 1, 2}, "rho": 1}), []float64{9}},
 	} {
