@@ -47,6 +47,9 @@ type Pair struct{ Raw, Projected float64 }
 // Change returns the change that projection made, as a share of the raw figure.
 func (p Pair) Change() float64 { return score.Ratio(p.Projected-p.Raw, p.Raw) }
 
+// Worse reports whether projection raised a scaled error by more than rounding, and enough to mention.
+func (p Pair) Worse() bool { return p.Projected > 1.01*p.Raw+1e-12 }
+
 // OutputError is the error of one predicted output.
 type OutputError struct {
 	Name, Unit string
@@ -54,6 +57,8 @@ type OutputError struct {
 	RMSE, Scaled Pair
 	// Flat says that the output hardly varies, so that Scaled means nothing and is left out of the mean.
 	Flat bool
+	// Worse says that projection raised the error of an output that is not flat; see [Pair.Worse].
+	Worse bool
 }
 
 // LawError is by how much the sides of a law differ, beyond any tolerance. The
@@ -201,7 +206,8 @@ func outputError(v program.Variable, s score.Scale, rmse Pair) OutputError {
 	if s.HalfRange == 0 {
 		scaled = Pair{math.NaN(), math.NaN()}
 	}
-	return OutputError{Name: v.Name, Unit: v.Unit, RMSE: rmse, Scaled: scaled, Flat: s.Flat(rmse.Raw)}
+	flat := s.Flat(rmse.Raw)
+	return OutputError{Name: v.Name, Unit: v.Unit, RMSE: rmse, Scaled: scaled, Flat: flat, Worse: !flat && scaled.Worse()}
 }
 
 // lawsBefore returns the laws' errors on raw predictions and on the truth.

@@ -67,7 +67,7 @@ func runCalibrate(e *env, f *studyFlags, args []string, out string) error {
 	if r.Rows < truth.Rows {
 		e.notef("Skipped for lack of a value: %s.", count(truth.Rows-r.Rows, "row"))
 	}
-	if worse(study.Pair{Raw: r.Raw, Projected: r.Chosen.Error}) {
+	if (study.Pair{Raw: r.Raw, Projected: r.Chosen.Error}).Worse() {
 		e.notef("Under every form of metric, projection raised the mean error; pclc check shows how closely the true data obey the laws.")
 	}
 	e.notef("Wrote %s. Use it with --metric.", out)

@@ -47,9 +47,6 @@ func runEval(e *env, f *studyFlags, args []string) error {
 	return e.reportFailures(d, f.options(nil), result.Status, places)
 }
 
-// worse reports whether projection raised an error by enough to mention.
-func worse(p study.Pair) bool { return p.Change() > 0.01 }
-
 // errorsText lays out the errors of outputs or of states, and says what stands out.
 func errorsText(heading string, outputs []study.OutputError, mean study.Pair) (table string, notes []string) {
 	rows := [][]string{{heading, "RMSE raw", "projected", "scaled raw", "projected", "change", ""}}
@@ -58,7 +55,7 @@ func errorsText(heading string, outputs []study.OutputError, mean study.Pair) (t
 		row := []string{withUnit(o.Name, o.Unit), figure(o.RMSE.Raw), figure(o.RMSE.Projected), figure(o.Scaled.Raw), figure(o.Scaled.Projected), percent(o.RMSE.Change()), ""}
 		if o.Flat {
 			row[3], row[4], row[5], flat = "-", "-", "-", append(flat, o.Name)
-		} else if worse(o.RMSE) {
+		} else if o.Worse {
 			row[6], harmed = "worse", append(harmed, o.Name)
 		}
 		rows = append(rows, row)
@@ -87,9 +84,9 @@ func evaluationText(r *study.Evaluation) string {
 		rows = append(rows, row)
 	}
 	switch {
-	case worse(r.Mean) && len(loose) == 0:
+	case r.Mean.Worse() && len(loose) == 0:
 		notes = append(notes, "Projection raised the mean error. The metric may not suit this model; pclc calibrate fits one.")
-	case worse(r.Mean):
+	case r.Mean.Worse():
 		notes = append(notes, "Projection raised the mean error.")
 	}
 	if len(loose) > 0 {
@@ -114,7 +111,7 @@ type outputJSON struct {
 func outputsJSON(outputs []study.OutputError) []outputJSON {
 	list := []outputJSON{}
 	for _, o := range outputs {
-		list = append(list, outputJSON{o.Name, o.Unit, pairOf(o.RMSE), pairOf(o.Scaled), o.Flat, !o.Flat && worse(o.RMSE)})
+		list = append(list, outputJSON{o.Name, o.Unit, pairOf(o.RMSE), pairOf(o.Scaled), o.Flat, o.Worse})
 	}
 	return list
 }

@@ -10,8 +10,8 @@ import (
 type Scale struct {
 	// HalfRange is what errors are divided by, and Size the largest magnitude.
 	HalfRange, Size float64
-	// Reach is the change that would match the largest term of the law that
-	// feels the output most, or 0 if no law does.
+	// Reach is the change that would match the largest term of the equation that
+	// feels the output most, or 0 if none does.
 	Reach float64
 }
 
@@ -44,6 +44,9 @@ func NewScales(prog *program.Program, params, inputs, truth []float64) Scales {
 	gauge := NewGauge(prog, params, laws)
 	for i := 0; i < rows; i += 1 + rows/sampled {
 		for k, r := range gauge.Read(Row(inputs, len(prog.Inputs), i), Widen(prog, Row(truth, n, i))) {
+			if prog.Laws[k].Inequality { // its limit may be far from anything in the data
+				continue
+			}
 			for p, partial := range prog.Laws[k].Residual.Gradient {
 				if reach := r.Size / math.Abs(r.Gradient[p]); partial.Output < n && reach > 0 && Finite(reach) {
 					if s := &scales[partial.Output]; s.Reach == 0 || reach < s.Reach {
