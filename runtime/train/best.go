@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/pclc/pclc/runtime/calibrate"
@@ -88,22 +89,42 @@ func (t *trainer) scaling(ctx context.Context, family Family, data Data) (*model
 }
 
 // finish returns the members of the final model. A network needs its validation
-// rows, so the one that won stays as it is; the other families take in every row.
+// rows, so those that won stay as they are; the other families take in every row.
 func (t *trainer) finish(ctx context.Context, winner *entry, data Data) ([]fitted, error) {
 	first := winner.job
 	if first.family != MLP {
 		first.fold = fold{training: data}
 		if data.Rows >= ampleRows && t.Ensemble == 1 {
-			first.start = winner.fitted.process
+			first.start = winner.fitted[0].process
 		}
 		return t.fitAll(ctx, "training", t.memberJobs(first))
 	}
-	jobs := t.memberJobs(first)[1:]
+	if t.Ensemble == 1 {
+		return []fitted{meanOfNetworks(winner.fitted)}, nil
+	}
+	kept := winner.fitted[:min(len(winner.fitted), t.Ensemble)]
+	jobs := t.memberJobs(first)[len(kept):]
 	for i := range jobs {
 		if t.Validation.Rows == 0 { // between them, the members then see every row
-			jobs[i].rows = func() fold { return data.fold(i+1, first.validation.Rows) }
+			jobs[i].rows = func() fold { return data.fold(i+len(kept), first.validation.Rows) }
 		}
 	}
 	others, err := t.fitAll(ctx, "training", jobs)
-	return slices.Insert(others, 0, winner.fitted), err
+	return slices.Concat(kept, others), err
+}
+
+// meanOfNetworks joins the networks of several folds into one model, which has then seen every row.
+func meanOfNetworks(folds []fitted) fitted {
+	mean := folds[0]
+	if len(folds) == 1 {
+		return mean
+	}
+	var cores model.Ensemble
+	for _, f := range folds {
+		cores = append(cores, f.Model.(*model.Scaled).Core)
+	}
+	mean.Model = &model.Scaled{Scaling: mean.Model.(*model.Scaled).Scaling, Core: cores}
+	mean.Parameters *= len(folds)
+	mean.description = fmt.Sprintf("mean of %d networks with hidden layers %v", len(folds), mean.hidden)
+	return mean
 }

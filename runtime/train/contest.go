@@ -31,9 +31,9 @@ type contest struct {
 // entry is a family in a contest.
 type entry struct {
 	Candidate
-	// job and fitted are those of the first fold.
+	// job is that of the first fold, and fitted has the model of each.
 	job    job
-	fitted fitted
+	fitted []fitted
 	// predicted has the predictions for the rows that it was judged on.
 	predicted []float64
 }
@@ -88,6 +88,9 @@ func (c *contest) judge(ctx context.Context, running []*entry, f fold) error {
 	var jobs []job
 	for _, e := range running {
 		j := e.job
+		if e.predicted != nil && j.family == MLP { // the networks of all the folds are kept, and should differ
+			j.member = len(e.fitted)
+		}
 		if j.fold = f; j.family == GP { // to fit more rows takes long, and is left until a process has won
 			j.training = f.training.Slice(0, min(f.training.Rows, gp.MaxCentres))
 		}
@@ -103,9 +106,9 @@ func (c *contest) judge(ctx context.Context, running []*entry, f fold) error {
 			return err
 		}
 		if e.predicted == nil {
-			e.job, e.fitted = jobs[i], results[i]
+			e.job, e.fitted = jobs[i], nil
 		}
-		e.predicted = append(e.predicted, predicted...)
+		e.predicted, e.fitted = append(e.predicted, predicted...), append(e.fitted, results[i])
 	}
 	c.held = join(c.held, f.validation)
 	for _, e := range c.entries {

@@ -1,11 +1,13 @@
 package train
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/pclc/pclc/runtime/internal/score"
 	"github.com/pclc/pclc/runtime/model"
 	"github.com/pclc/pclc/runtime/program"
 )
@@ -19,8 +21,6 @@ const (
 	probeRows = 2000
 	// mostFlips is the most inputs for which the logarithm is chosen one by one.
 	mostFlips = 8
-	// preference is how much better a probe must do to overturn the first choice.
-	preference = 1.3
 )
 
 // chooseScaling returns the standardised features on which a probe does best.
@@ -28,27 +28,32 @@ const (
 // state, its change. d is in a random order.
 func chooseScaling(prog *program.Program, d Data, try probe) (*model.Scaling, error) {
 	sample := d.Slice(0, min(d.Rows, probeRows))
-	s := search{try: try, sample: sample}
+	s := search{try: try, sample: sample, scales: score.Ranges(d.Outputs, prog.Predicted())}
 	for j := range prog.Predicted() {
 		s.outputs = append(s.outputs, outputChoices(prog, d, j))
 	}
 	var inputs [][]model.Feature
-	var first, last []model.Feature
+	var even, logs, values []model.Feature
 	var open []int
 	for i, v := range prog.Inputs {
 		c := column(d.Inputs, len(prog.Inputs), i)
-		choices := shapes(v, c)
+		choices := shapes(v, c, true)
 		for k, f := range choices {
-			choices[k] = standard(f, c, d)
+			if choices[k] = standard(f, c, d); slices.Min(c) == slices.Max(c) {
+				choices[k].Scale = 1e100 // a model has learnt nothing of this input, so it must not see it change
+			}
 		}
-		inputs, first, last = append(inputs, choices), append(first, choices[0]), append(last, choices[len(choices)-1])
+		inputs, logs, values = append(inputs, choices), append(logs, choices[0]), append(values, choices[len(choices)-1])
+		// Whoever chose the runs spread them evenly over what they thought mattered.
+		even = append(even, slices.MinFunc(choices, func(a, b model.Feature) int {
+			return cmp.Compare(math.Abs(stat.Skew(levelsOf(a, c, d), nil)), math.Abs(stat.Skew(levelsOf(b, c, d), nil)))
+		}))
 		if len(choices) > 1 {
 			open = append(open, i)
 		}
 	}
-	s.consider(first)
-	if len(open) > 0 {
-		s.consider(last)
+	for _, features := range [][]model.Feature{even, logs, values} {
+		s.consider(features)
 	}
 	if len(open) > 1 && len(open) <= mostFlips && s.err == nil {
 		for _, i := range open {
@@ -61,9 +66,14 @@ func chooseScaling(prog *program.Program, d Data, try probe) (*model.Scaling, er
 }
 
 // shapes returns the ways to take a column, with the logarithm first.
-func shapes(v program.Variable, c []float64) []model.Feature {
-	if least := slices.Min(c); !v.Log && least > 0 && least < slices.Max(c) {
-		return []model.Feature{shape(v, c, true), shape(v, c, false)}
+func shapes(v program.Variable, c []float64, input bool) []model.Feature {
+	// A column with zeros has a floor for them, which an output could never fall below.
+	if least := slices.Min(c); !v.Log && (least > 0 || least == 0 && input && stat.Skew(c, nil) > 1) && least < slices.Max(c) {
+		logarithm := shape(v, c, true)
+		if least == 0 {
+			logarithm.Floor /= 3 // to tell zero from the least positive value
+		}
+		return []model.Feature{logarithm, shape(v, c, false)}
 	}
 	return []model.Feature{shape(v, c, v.Log)}
 }
@@ -71,7 +81,7 @@ func shapes(v program.Variable, c []float64) []model.Feature {
 // outputChoices returns the features that output j might have.
 func outputChoices(prog *program.Program, d Data, j int) (choices []model.Feature) {
 	v, c := prog.Outputs[j], column(d.Outputs, prog.Predicted(), j)
-	for _, f := range shapes(v, c) {
+	for _, f := range shapes(v, c, false) {
 		if v.State >= 0 && (!f.Log || v.Log || slices.Min(column(d.Inputs, len(prog.Inputs), v.State)) >= f.Floor) {
 			change := f
 			change.Change, change.From = true, v.State
@@ -101,19 +111,22 @@ func standard(f model.Feature, c []float64, d Data) model.Feature {
 type search struct {
 	try     probe
 	sample  Data
+	scales  score.Scales
 	outputs [][]model.Feature
 
-	best *model.Scaling
-	// score is the mean logarithm of best's errors.
+	tried [][]model.Feature
+	best  *model.Scaling
+	// score is the logarithm of best's typical scaled error.
 	score float64
 	err   error
 }
 
 // consider probes these input features, with every choice for every output at once.
 func (s *search) consider(inputs []model.Feature) {
-	if s.err != nil {
+	if s.err != nil || slices.ContainsFunc(s.tried, func(tried []model.Feature) bool { return slices.Equal(tried, inputs) }) {
 		return
 	}
+	s.tried = append(s.tried, inputs)
 	d, out := s.sample, len(s.outputs)
 	all := model.Scaling{Inputs: inputs, Outputs: slices.Concat(s.outputs...)}
 	var truth []float64
@@ -122,29 +135,45 @@ func (s *search) consider(inputs []model.Feature) {
 			truth = append(truth, v)
 		}
 	}
-	predicted, err := s.try(d.Rows, all.ScaleInputs(d.Inputs), all.ScaleOutputs(d.Inputs, truth))
+	features := all.ScaleOutputs(d.Inputs, truth)
+	predicted, err := s.try(d.Rows, all.ScaleInputs(d.Inputs), features)
 	if s.err = err; err != nil {
 		return
 	}
-	all.UnscaleOutputs(d.Inputs, predicted)
-	errs, sizes := make([]float64, len(all.Outputs)), make([]float64, len(all.Outputs))
-	for at, v := range predicted {
-		errs[at%len(errs)] += math.Abs(v - truth[at])
-		sizes[at%len(errs)] += math.Abs(truth[at])
-	}
-	scaling, score := &model.Scaling{Inputs: inputs}, 0.0
-	for _, choices := range s.outputs {
-		best := 0
-		for k := range choices {
-			if errs[k]*preference < errs[best] || math.IsNaN(errs[best]) {
-				best = k
+	// A later choice must do better by more than luck.
+	rows := len(predicted) / len(all.Outputs)
+	luck := 0.02 + 15/float64(rows)
+	scaling, score, column := &model.Scaling{Inputs: inputs}, 0.0, 0
+	for j, choices := range s.outputs {
+		best, least := choices[0], math.Inf(1)
+		for _, f := range choices {
+			if e := misfit(f, d, predicted[column:], features[column:], len(all.Outputs), rows); e+luck < least {
+				best, least = f, e
 			}
+			column++
 		}
-		scaling.Outputs = append(scaling.Outputs, choices[best])
-		score += math.Log(errs[best]+1e-12*sizes[best]+math.SmallestNonzeroFloat64) / float64(out)
-		errs, sizes = errs[len(choices):], sizes[len(choices):]
+		// In a mean of roots, neither an output that is all noise nor one that is exact decides alone.
+		if scaling.Outputs = append(scaling.Outputs, best); s.scales[j].HalfRange > 0 {
+			score += math.Sqrt(math.Exp(least) / s.scales[j].HalfRange)
+		}
 	}
-	if s.best == nil || score+math.Log(preference)/2 < s.score {
+	if score = 2 * math.Log(score); s.best == nil || score+luck/2 < s.score {
 		s.best, s.score = scaling, score
 	}
+}
+
+// misfit is the logarithm of an output's typical error, given its predicted and true
+// features in rows that are width wide. It blends the error of the values, by which a model is judged,
+// with the likelihood of Box and Cox, which shows whether noise adds to the values or multiplies them.
+func misfit(f model.Feature, d Data, predicted, truth []float64, width, rows int) float64 {
+	var ofValues, ofFeatures, size, logSlope float64
+	for i := range rows {
+		inputs := d.Slice(i, i+1).Inputs
+		got, _ := f.Invert(predicted[i*width], inputs)
+		want, slope := f.Invert(truth[i*width], inputs)
+		ofValues, size = ofValues+math.Abs(got-want), size+math.Abs(want)
+		ofFeatures, logSlope = ofFeatures+math.Abs(predicted[i*width]-truth[i*width]), logSlope+math.Log(slope)/float64(rows)
+	}
+	rounding := 1e-12*size + math.SmallestNonzeroFloat64
+	return (math.Log(ofValues+rounding) + math.Log(ofFeatures*math.Exp(logSlope)+rounding)) / 2
 }

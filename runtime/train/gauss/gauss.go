@@ -33,17 +33,13 @@ const (
 	smallBlock, largeBlock = 256, 1000
 	// The most trials of a kernel's parameters in each stage.
 	plainTrials, warpTrials, refineTrials = 30, 150, 60
-
-	// mostWarped is the most inputs for which a kernel gets hidden units, up to
-	// mostHidden of them. They stay if they lower the loss by warpGain.
-	mostWarped, mostHidden = 12, 24
-	warpGain               = 0.03
 )
 
 // Fit returns a process for d and, if asked, its predictions for d's first rows, each made without that row.
 func Fit(ctx context.Context, d Data, c Config) (*gp.Process, []float64, error) {
 	var parts []*gp.Part
 	how, trials := styles[c.Restart%len(styles)], plainTrials+warpTrials
+	how.principal = c.Restart%2 == 1
 	if c.Start == nil {
 		parts = group(ctx, d, how, c.Threads)
 	} else {
@@ -70,43 +66,18 @@ func Fit(ctx context.Context, d Data, c Config) (*gp.Process, []float64, error) 
 		}
 		l := newLikelihood(sample.blocks(&part.Kernel, smallBlock), part.Outputs, c.Threads)
 		plain, loss := l.tune(ctx, how, part.Kernel, plainTrials, progress)
-		part.Kernel = withoutIdleInputs(plain)
-		if hidden := min(mostHidden, sample.Rows/how.rowsPerUnit); hidden > 0 && len(part.Kernel.Inputs) <= mostWarped {
-			warped, lower := l.tune(ctx, how, withHidden(part.Kernel, hidden, rng), warpTrials, progress)
-			// Each new parameter would gain up to about half a nat on noise alone.
-			byChance := float64(warped.Size()-part.Kernel.Size()) / 2 / float64(l.rows*l.outputs)
-			if lower < loss-warpGain-byChance {
-				part.Kernel = warped
+		if smooth, isRough := smoothed(plain); isRough {
+			if k, lower := l.tune(ctx, how, smooth, plainTrials, func() {}); lower < loss {
+				plain, loss = k, lower
 			}
 		}
+		part.Kernel, loss = l.prune(ctx, how, plain, loss)
+		part.Kernel = l.warp(ctx, how, part.Kernel, loss, rng, progress)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, nil, err
 	}
 	return condition(ctx, d, parts, c)
-}
-
-// withoutIdleInputs drops from a plain kernel that has too many inputs to warp
-// those whose lengths are a hundred times the shortest.
-func withoutIdleInputs(k gp.Kernel) gp.Kernel {
-	if len(k.Inputs) <= mostWarped {
-		return k
-	}
-	p, least := k.Split(k.Params), slices.Max(k.Split(k.Params).Rate)-math.Log(100)
-	lean := gp.Kernel{Params: slices.Concat(p.Noise, p.Rough)}
-	for i, input := range k.Inputs {
-		if p.Rate[i] > least {
-			lean.Inputs = append(lean.Inputs, input)
-		}
-	}
-	for _, part := range [][]float64{p.Rate, p.Bend, p.NoiseSlope} {
-		for i, v := range part {
-			if p.Rate[i] > least {
-				lean.Params = append(lean.Params, v)
-			}
-		}
-	}
-	return lean
 }
 
 // Probe returns the predictions of a quickly fitted process for d's first rows,
@@ -119,7 +90,9 @@ func Probe(ctx context.Context, d Data) ([]float64, error) {
 	if inputs == nil || outputs == nil {
 		return best, nil
 	}
-	k, _ := newLikelihood([]Data{d}, outputs, 1).tune(ctx, styles[0], plainKernel(inputs), 30, func() {})
+	l := newLikelihood([]Data{d}, outputs, 1)
+	k, loss := l.tune(ctx, styles[0], plainKernel(inputs), plainTrials, func() {})
+	k, _ = l.prune(ctx, styles[0], k, loss)
 	// The outputs differ in their noise, so each takes the best of several levels.
 	least := slices.Repeat([]float64{math.Inf(1)}, out)
 	for _, noise := range []float64{k.Params[0], -24, -18, -12, -6, 0} {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/pclc/pclc/runtime/internal/gp"
 	"github.com/pclc/pclc/runtime/internal/parallel"
 )
@@ -14,6 +16,8 @@ const (
 	sampleRows = 192
 	// mostLeaders is the number of outputs that get to propose a kernel.
 	mostLeaders = 24
+	// noisy is a typical error, in deviations of an output, beyond which a further kernel need gain only leastWorth.
+	noisy, leastWorth = 0.15, 0.03
 )
 
 // group shares out the outputs among a few plain kernels. Outputs share a kernel
@@ -27,19 +31,30 @@ func group(ctx context.Context, d Data, how style, threads int) []*gp.Part {
 	}
 	sample := []Data{d.slice(0, sampleRows+2*len(inputs))}
 	all := newLikelihood(sample, outputs, 1)
-	shared, _ := all.tune(ctx, how, plainKernel(inputs), 30, func() {})
+	// Kernels are compared without their idle inputs, but keep them, since more rows may find them a use.
 	kernels := make([]gp.Kernel, 1+min(len(outputs), mostLeaders))
-	kernels[0] = shared
-	parallel.Each(threads, len(kernels)-1, func(i int) {
-		leader := outputs[i*len(outputs)/(len(kernels)-1):][:1]
-		kernels[i+1], _ = newLikelihood(sample, leader, 1).tune(ctx, how, plainKernel(inputs), 30, func() {})
-	})
-	losses := make([][]float64, len(kernels))
-	for i := range kernels {
-		losses[i], _ = all.losses(kernels[i].Map())
+	if len(outputs) == 1 {
+		kernels = kernels[:1]
 	}
-	// A kernel must be worth its time, and gain more than fitting its parameters to noise would.
-	worth := how.worth*float64(len(outputs)) + float64(shared.Size())/float64(all.rows)
+	lean := slices.Clone(kernels)
+	parallel.Each(threads, len(kernels), func(i int) {
+		l := all
+		if i > 0 {
+			l = newLikelihood(sample, outputs[(i-1)*len(outputs)/(len(kernels)-1):][:1], 1)
+		}
+		k, loss := l.tune(ctx, how, plainKernel(inputs), plainTrials, func() {})
+		kernels[i] = k
+		lean[i], _ = l.prune(ctx, how, k, loss)
+	})
+	losses, worth, share := make([][]float64, len(kernels)), make([]float64, len(kernels)), how.worth
+	for i := range lean {
+		// A loss that is mostly noise moves little, however much better the fit becomes.
+		if losses[i], _ = all.losses(lean[i].Map()); i == 0 && stat.Mean(losses[i], nil) > math.Log(noisy) {
+			share = leastWorth
+		}
+		// A kernel must be worth its time, and gain more than fitting its parameters to noise would.
+		worth[i] = share*float64(len(outputs)) + float64(lean[i].Size())/float64(all.rows)
+	}
 	chosen := chooseKernels(losses, len(outputs), worth)
 	var parts []*gp.Part
 	for i := range kernels {
@@ -57,13 +72,13 @@ func group(ctx context.Context, d Data, how style, threads int) []*gp.Part {
 }
 
 // chooseKernels returns a kernel for each output. It keeps adding the kernel that
-// most lowers the sum of their losses, while that is by more than worth.
-func chooseKernels(losses [][]float64, outputs int, worth float64) []int {
+// most lowers the sum of their losses, while that is by more than its worth.
+func chooseKernels(losses [][]float64, outputs int, worth []float64) []int {
 	chosen, least := make([]int, outputs), slices.Repeat([]float64{100}, outputs)
 	for range gp.MaxParts {
-		best, most := -1, worth
+		best, most := -1, 0.0
 		for i, row := range losses {
-			gain := 0.0
+			gain := -worth[i]
 			for j, loss := range row {
 				gain += math.Max(least[j]-loss, 0)
 			}

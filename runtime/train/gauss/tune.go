@@ -3,7 +3,6 @@ package gauss
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -21,10 +20,12 @@ type style struct {
 	independence float64
 	// worth is the share of the mean error that a further kernel must gain.
 	worth float64
+	// principal says to learn the warp from the outputs' principal components.
+	principal bool
 }
 
 // styles has the usual style, one that warps boldly, and one that shares kernels less.
-var styles = [...]style{{10, 0.4, 0.25, 0.15}, {5, 0.8, 0.6, 0.15}, {10, 0.4, 0.25, 0.03}}
+var styles = [...]style{{10, 0.4, 0.25, 0.15, false}, {5, 0.8, 0.6, 0.15, false}, {10, 0.4, 0.25, leastWorth, false}}
 
 // plainKernel returns the kernel from which learning starts.
 func plainKernel(inputs []int) gp.Kernel {
@@ -54,26 +55,27 @@ func prior(k *gp.Kernel, how style) (mean, deviation []float64) {
 	return mean, deviation
 }
 
-// withHidden returns a plain kernel with hidden units added, which do nothing yet.
-func withHidden(plain gp.Kernel, hidden int, rng *rand.Rand) gp.Kernel {
-	k := gp.Kernel{Inputs: plain.Inputs, Hidden: hidden}
-	k.Params = make([]float64, k.Size())
-	copy(k.Params, plain.Params)
-	p := k.Split(k.Params)
-	for i := range p.Enter {
-		p.Enter[i] = 0.5 * rng.NormFloat64() / math.Sqrt(float64(len(k.Inputs)))
+// smoothed returns a smooth kernel with shorter lengths than k, and whether k is mostly of the
+// lowest orders. Learning starts from long lengths, under which quick but smooth waves look rough.
+func smoothed(k gp.Kernel) (gp.Kernel, bool) {
+	smooth := plainKernel(k.Inputs)
+	from, to := k.Split(k.Params), smooth.Split(smooth.Params)
+	for i, rate := range from.Rate {
+		to.Rate[i] = rate + 1
 	}
-	for i := range p.Bias {
-		p.Bias[i] = 0.7 * rng.NormFloat64()
-	}
-	return k
+	return smooth, max(from.Rough[0], from.Rough[1]) > max(from.Rough[2], 0)
+}
+
+// evidence is the number of independent values that the rows amount to.
+func (l *likelihood) evidence(how style) float64 {
+	return float64(l.rows) * math.Pow(float64(l.outputs), how.independence)
 }
 
 // tune returns a kernel of higher posterior density than start, after at most
 // that many trials, and its loss with the prior's part.
 func (l *likelihood) tune(ctx context.Context, how style, start gp.Kernel, trials int, tried func()) (gp.Kernel, float64) {
 	mean, deviation := prior(&start, how)
-	evidence := float64(l.rows) * math.Pow(float64(l.outputs), how.independence)
+	evidence := l.evidence(how)
 	trial, best, least := start, start, math.Inf(1)
 	trial.Params, best.Params = slices.Clone(start.Params), slices.Clone(start.Params)
 
