@@ -86,7 +86,7 @@ def _floats(values: Any, what: str) -> Floats:
             array = values.to_numpy(dtype=object, na_value=np.nan)
         if array.dtype.kind in "cmMV":
             raise TypeError(f"its dtype is {array.dtype}")
-        return np.require(array, _FLOAT64, "CA")
+        return np.require(array, _FLOAT64, ("C", "A"))
     except (TypeError, ValueError) as cause:
         raise Error(f"{what} must hold real numbers: {cause}") from None
 

@@ -117,6 +117,6 @@ def address(array: NDArray[np.generic] | None) -> int | None:
     if array is None:
         return None
     try:
-        return _address(_view(array))  # type: ignore[arg-type]  # a fifth of the cost of .ctypes
+        return _address(_view(array))  # a fifth of the cost of .ctypes
     except (TypeError, ValueError):  # read-only, or empty
         return array.ctypes.data

@@ -24,7 +24,7 @@ class Handle:
     def __init__(self, address: int, release: Callable[[int], None]) -> None:
         self.address = address
         # At exit, another thread may still be using it.
-        weakref.finalize(self, release, address).atexit = False
+        weakref.finalize(self, release, address).atexit = False  # type: ignore[misc]  # a property
 
 
 class Lazy:

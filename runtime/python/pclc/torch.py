@@ -55,7 +55,7 @@ class Projection(torch.nn.Module):
         if inputs is not None and inputs.requires_grad and torch.is_grad_enabled():
             raise Error("the projection has no gradient by its inputs; pass inputs.detach()")
         rows = None if inputs is None else _copy(inputs)
-        outputs: torch.Tensor = _Project.apply(self.projector, rows, predicted)  # type: ignore[no-untyped-call]
+        outputs: torch.Tensor = _Project.apply(self.projector, rows, predicted)
         return outputs
 
     def extra_repr(self) -> str:
