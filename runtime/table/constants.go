@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pclc/pclc/runtime/table/internal/number"
 )
@@ -48,7 +50,10 @@ func ReadConstants(name string, data []byte) (*Constants, error) {
 		}
 		t.Names, t.Units = append(t.Names, column), append(t.Units, unit)
 	}
-	rows := slices.DeleteFunc(lines[at+1:], func(l line) bool { return l.commented })
+	rows := slices.DeleteFunc(lines[at+1:], func(l line) bool { // a row may have a label such as #12
+		isLabel := l.text[0] == '#' && unicode.IsDigit(rune(l.text[1])) && len(d.split(l.text)) == len(headings)
+		return l.commented && !isLabel
+	})
 	if len(rows)*len(headings) > len(data)+maxColumns {
 		return nil, fmt.Errorf("%s:%d: the rows have far fewer cells than this header", name, lines[at].number)
 	}
@@ -92,6 +97,7 @@ func constantsHeader(lines []line) (int, delimiter) {
 			headings, width := d.headings(lines[at].bare), len(joinBrackets(d.split(under.text)))
 			switch {
 			case len(headings) < 2 || !bytes.ContainsRune(under.text, rune(d)) || d == blanks && bytes.ContainsAny(under.text, ";\t"):
+			case d == blanks && bytes.ContainsRune(under.text, ',') && countNumbers(d.split(under.text)) == 0: // a title, above commas
 			case at > 0 && isMostlyNumbers(headings) && (at > first || len(d.headings(lines[at-1].bare)) == len(headings)):
 				return at - 1, d // this is a row already, under a header that is a comment or is too short
 			case width <= len(headings) && (d != blanks || width == len(headings)):
@@ -130,6 +136,7 @@ func (t *Constants) takeUnits(cells, next []string) bool {
 func (t *Constants) addRows(name string, rows []line, d delimiter) error {
 	l := &layout{file: name, columns: make([]Column, len(t.Names)), slots: make([]int, len(t.Names))}
 	mark, _ := findDecimalMark(rows, d, l) // a doubt matters only in a cell that is used
+	sums, numbers := totals{sums: make([]float64, len(t.Names))}, make([]float64, len(t.Names))
 	for _, row := range rows {
 		cells := d.split(row.text)
 		written := len(cells)
@@ -140,10 +147,14 @@ func (t *Constants) addRows(name string, rows []line, d delimiter) error {
 			return fmt.Errorf("%s:%d: the row has %d cells, not %d", name, row.number, written, len(t.Names))
 		}
 		values := make([]Constant, len(t.Names))
+		fill(numbers, math.NaN())
 		for c, cell := range cells {
 			v, form := number.Parse([]byte(cell))
 			v, sure := mark.resolve(v, form)
-			values[c] = Constant{Text: cell, Value: v, IsNumber: form.IsNumber() && sure, Ambiguous: !sure}
+			values[c], numbers[c] = Constant{Text: cell, Value: v, IsNumber: form.IsNumber() && sure, Ambiguous: !sure}, v
+		}
+		if err := sums.add(numbers, func() []string { return cells }); err != nil {
+			return fmt.Errorf("%s:%d: %w", name, row.number, err)
 		}
 		t.Rows, t.Lines = append(t.Rows, values), append(t.Lines, row.number)
 	}

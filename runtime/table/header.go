@@ -152,6 +152,9 @@ func (s *sniffer) withHeader(h header) (form, error) {
 	if err != nil {
 		return form{}, s.errorAt(h.line, err)
 	}
+	if at := s.rowAbove(h, l); at >= 0 {
+		return form{}, s.errorAt(at, fmt.Errorf("this is a row, but the header is below it, on line %d; put the header first", s.lines[h.line].number))
+	}
 	f := form{layout: l, delimiter: h.delimiter, first: h.line + 1, header: h}
 	if at, cells := s.findUnits(l, h); cells != nil {
 		if err := l.stateUnits(cells); err != nil {
@@ -169,6 +172,31 @@ func (s *sniffer) withHeader(h header) (form, error) {
 			len(rows[0]), s.lines[h.line].number, len(l.slots), hint))
 	}
 	return f, nil
+}
+
+// rowAbove returns the first line above a header that would be lost as a title, or -1.
+// One line of whole numbers is a title: it numbers the columns, or gives sizes.
+func (s *sniffer) rowAbove(h header, l *layout) int {
+	first := -1
+	for i, above := range s.lines[:h.line] {
+		cells := h.delimiter.split(above.text)
+		isRow, whole := !above.commented && len(cells) == len(l.slots), true
+		for c := 0; isRow && c < len(cells); c++ {
+			if form := formOf(cells[c]); l.slots[c] >= 0 {
+				isRow, whole = form.IsNumber(), whole && form == number.Whole
+			}
+		}
+		switch {
+		case !isRow || l.matched() < 2:
+		case first >= 0:
+			return first
+		case !whole:
+			return i
+		default:
+			first = i
+		}
+	}
+	return -1
 }
 
 // withUnnamed returns the headings, with the empty ones at their end that have something under them.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -217,6 +218,9 @@ func (l *layout) conversion(slot int, stated string) (units.Conversion, error) {
 	v := l.want.variable(slot)
 	if stated == "" || stated == v.Unit {
 		return units.Identity, nil
+	}
+	if n, err := strconv.Atoi(stated); err == nil && n > 1 && n%10 != 0 {
+		return units.Identity, fmt.Errorf("%d is no unit; if it numbers a copy of the column, remove it", n)
 	}
 	from, err := parseUnit(stated)
 	if err != nil {

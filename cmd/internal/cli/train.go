@@ -58,11 +58,6 @@ func (t *trainFlags) run(e *env, args []string) error {
 	if t.out == "" || t.out == "-" {
 		return usagef("name a file for the model, with -o")
 	}
-	for _, path := range args {
-		if sameFile(path, t.out) {
-			return usagef("the model would replace %s; give -o another name", path)
-		}
-	}
 	if err := t.options.Check(); err != nil {
 		return usageError{err}
 	}
