@@ -286,10 +286,10 @@ func (s *scanner) suffix(operand *Expr, t *suffix) *Expr {
 			e.Kind, e.Args[0] = Prime, s.suffix(operand.Args[0], t)
 			break
 		}
-		if operand.Kind == Number && strings.HasSuffix(s.Text[:operand.Start], "^") && slices.ContainsFunc(functions, func(name string) bool {
-			return strings.HasSuffix(s.Text[:operand.Start-1], name)
+		if operand.Kind == Number && slices.ContainsFunc(functions, func(name string) bool {
+			return strings.HasSuffix(strings.TrimRight(s.Text[:operand.Start], "^-"), name)
 		}) {
-			s.fail(spanOf(first), "a function's power goes after its brackets", "write it as in sin(x)^2")
+			s.fail(spanOf(first), "a function's power goes after its brackets", "write it as in sin(x)^2, and an inverse as in asin(x)")
 		} else if operand.Kind != Name {
 			s.fail(spanOf(first), "an operator is missing before (", "for a product, write * before the bracket")
 		}
