@@ -69,6 +69,25 @@ func TestSwitches(t *testing.T) {
 	}
 }
 
+func TestSmoothSwitches(t *testing.T) {
+	for law, want := range map[string]bool{
+		"3 * u * x * abs(x)":          true,
+		"(x - y) * abs(x - y)^0.85":   true,
+		"y * max(x - 1, 0)^1.5":       true,
+		"if(x > 0, x^2, 0)":           true,
+		"abs(x)":                      false,
+		"y * abs(x)":                  false,
+		"x * abs(x) + abs(x)":         false,
+		"if(x > 0, x^2, 1)":           false,
+		"x * if(x > 0, 2, 1)":         false,
+		"sqrt(abs(x)^2 * abs(x)) / x": false,
+	} {
+		if got := compile(t, "input u [1]\noutput x, y [1]\nlaw a: "+law+" = y").SmoothSwitches(); len(got) != 1 || got[0] != want {
+			t.Errorf("%s: got %v, want %v", law, got, want)
+		}
+	}
+}
+
 func TestResidualAndTerms(t *testing.T) {
 	p := compile(t, "input u [1]\noutput x, y [1]\nlet s = x - 2 * y\nlaw a: s + u >= x * y")
 	law := p.Laws[0]

@@ -14,7 +14,7 @@ func (p *Program) SmoothSwitches() []bool {
 	}
 	nodes, zeros := p.Graph.Nodes, p.vanishings()
 	// A node is exposed if some law uses it other than through a power, above 1, of its base.
-	exposed := make([]bool, len(nodes))
+	exposed, divides := make([]bool, len(nodes)), make([]bool, len(nodes))
 	var roots []Ref
 	for _, law := range p.Laws {
 		roots, exposed[law.Residual.Value] = append(roots, law.Residual.Value), true
@@ -24,8 +24,11 @@ func (p *Program) SmoothSwitches() []bool {
 	}
 	smooth, used := make([]bool, len(p.Switches)), p.Graph.Reachable(roots...)
 	for r := len(nodes) - 1; r >= 0; r-- {
-		if nodes[r].Op == Side {
-			smooth[nodes[r].A] = !exposed[r]
+		switch n := nodes[r]; {
+		case n.Op == Side:
+			smooth[n.A] = !exposed[r] && !divides[zeros[r].base]
+		case n.Op == Div && used[r]:
+			divides[zeros[n.B].base] = true
 		}
 		covers := zeros[r].power > 1 || !exposed[r]
 		operands, count := nodes[r].Operands()

@@ -16,6 +16,9 @@ type starts struct{ from, to int }
 // the laws' domain, so the rest are tried only where those fail.
 var fromPrediction, fewStarts, moreStarts = starts{0, 1}, starts{1, 3}, starts{3, 9}
 
+// fewOutputs is the most for which further starts often find what the first few all missed.
+const fewOutputs = 16
+
 // blindRadii is how many sigmas from the prediction each opposite pair of starts lies, for a row with no minimum yet.
 var blindRadii = [...]float64{2, 1, 5, 15}
 
@@ -28,14 +31,14 @@ type lanes struct {
 // restart looks from other starts for the nearest minima of the doubtful rows.
 func (w *worker) restart() {
 	w.retry(&w.doubtful, fewStarts, func(p pending) *queue {
-		if p.finds == fewStarts.to { // every start led to the same distance
+		if p.finds == fewStarts.to && w.nOut > fewOutputs { // every start led to the same distance
 			return nil
 		}
 		return &w.stragglers
 	})
 	w.retry(&w.stragglers, moreStarts, func(p pending) *queue {
-		// A minimum that only one start reached is a sign of many.
-		if p.finds > 1 {
+		// A minimum that most starts missed is a sign of many.
+		if 2*p.finds > moreStarts.to {
 			return nil
 		}
 		return &w.hard

@@ -68,7 +68,7 @@ func (s *rowSolver) pose(inputs, predicted []float64) (careful.Row, Status) {
 	for i, log := range s.setup.Log {
 		switch {
 		case prog.Outputs[i].Unknown && !s.inLaw[i]:
-		case !finite(r.Predicted[i]) || log && r.Predicted[i] <= 0:
+		case !prog.Outputs[i].Unknown && (!finite(r.Predicted[i]) || log && r.Predicted[i] <= 0):
 			return r, failure(Missing, len(inputs)+i)
 		case !finite(r.Sigma[i]) || r.Sigma[i] < 0:
 			return r, failure(Missing, len(inputs)+n+i)
@@ -134,7 +134,7 @@ func (p *Projector) Explain(inputs, predicted []float64) (Conflict, bool) {
 		return Conflict{}, false
 	}
 	laws := p.Program().Laws
-	c := Conflict{Loosen: laws[found.Loosen].Name, Within: found.Within, Unit: laws[found.Loosen].Unit}
+	c := Conflict{Loosen: laws[found.Loosen].Name, Within: found.Within, Unit: laws[found.Loosen].Unit, Slight: found.Slight}
 	for _, j := range slices.Sorted(slices.Values(found.Laws)) {
 		c.Laws = append(c.Laws, laws[j].Label)
 	}

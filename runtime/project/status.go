@@ -69,10 +69,15 @@ type Conflict struct {
 	Loosen string
 	Within float64
 	Unit   string
+	// Slight says that rounding in the inputs could explain the disagreement.
+	Slight bool
 }
 
 // String says what is wrong and how to mend it.
 func (c Conflict) String() string {
+	if !c.Slight {
+		return fmt.Sprintf("the laws %s disagree by far more than rounding", strings.Join(c.Laws, ", "))
+	}
 	tolerance := fmt.Sprintf("%.2g", c.Within)
 	if c.Unit != "" && c.Unit != "1" {
 		tolerance += " [" + c.Unit + "]"

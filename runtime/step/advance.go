@@ -1,6 +1,7 @@
 package step
 
 import (
+	"math"
 	"slices"
 
 	"github.com/pclc/pclc/runtime/program"
@@ -8,6 +9,10 @@ import (
 
 // short is the length, in sigmas, of a step over which the laws' expansion is trusted.
 const short = 0.1
+
+// sharpest is the most curvature that an answer may have. More marks the tip of a
+// cone, where a bound can seem to hold a point that is no minimum.
+const sharpest = 1e8
 
 // advance returns the assignments by which a Newton step judges the point that
 // it starts from, and goes as far along its direction as is safe.
@@ -26,7 +31,7 @@ func (b *newton) advance(moves, targets []ref) []Assign {
 	length, slope := b.dot(zero, squares), b.dot(zero, slopes)
 	minimum := b.Apply(program.Equal, b.Sum(b.negative...), b.Sum(b.positive...))
 	settled := b.all(minimum, b.all(b.unaltered...), b.lawful(b.point, b.multipliers),
-		b.atMost(length, b.Const(accuracy*accuracy)), b.atMost(slope, b.Const(1e-12)))
+		b.atMost(length, b.Const(accuracy*accuracy)), b.atMost(slope, b.Const(1e-12)), b.less(b.bend(b.curved, b.scales), b.Const(sharpest)))
 	// Only another start gets a row off a saddle, or off a point where no law has a slope.
 	change := b.dot(length, changes)
 	step, kept, again := b.bench(targets)
@@ -37,7 +42,8 @@ func (b *newton) advance(moves, targets []ref) []Assign {
 	share := b.when(b.all(minimum, b.not(again)), b.Div(one, b.largest(one, excess, b.overreach(moves))))
 	convex := b.atMost(b.Sum(b.negative...), zero)
 	if b.costs() {
-		convex = b.all(convex, b.gentle(b.point, b.u, b.multipliers, b.scales))
+		// A pair of outputs curves down once the entry between them passes 1, which the norm counts twice.
+		convex = b.all(convex, b.less(b.bend(b.heldCurvature(), b.scales), b.Const(math.Sqrt2)), b.gentle(b.point, b.u, b.multipliers, b.scales))
 	}
 	bold := b.all(defined, minimum, b.less(b.largest(sizes...), b.Const(short)))
 	step = append(step, []Assign{
@@ -51,6 +57,9 @@ func (b *newton) advance(moves, targets []ref) []Assign {
 		if b.moves(v) {
 			anchor := b.Select(defined, b.u[i], b.slot(b.state.anchors+i))
 			next := b.Select(defined, b.Add(b.u[i], b.Mul(b.Mul(share, b.scales[i]), moves[i])), b.scale(0.5, b.Add(b.u[i], anchor)))
+			if b.rooted[i] && !v.log {
+				next = b.clamp(next, b.scale(0.03, b.u[i]), none)
+			}
 			step = append(step, Assign{b.state.coordinates + i, b.clamp(next, v.low, v.high)}, Assign{b.state.anchors + i, anchor},
 				Assign{b.layout.Point + i, b.point.values[i]})
 		}
@@ -59,6 +68,17 @@ func (b *newton) advance(moves, targets []ref) []Assign {
 		step = append(step, Assign{b.state.multipliers + j, b.Select(defined, b.Add(now, b.Mul(share, b.Sub(targets[j], now))), b.scale(0.5, now))})
 	}
 	return step
+}
+
+// heldCurvature returns the entries of the curvature that the pivots do not show, because a
+// bound holds their outputs. Each is discounted for the force of the bound, which it would have to overcome.
+func (b *newton) heldCurvature() []program.SecondPartial {
+	held, distance := slices.Clone(b.curved), b.largest(b.Const(accuracy), b.Apply(program.Sqrt, b.squaredDistance(b.u)))
+	for k, h := range held {
+		force := b.Add(b.abs(b.slopes[h.Row]), b.abs(b.slopes[h.Col]))
+		held[k].Value = b.Select(b.all(b.free[h.Row], b.free[h.Col]), zero, b.Div(h.Value, b.Apply(program.Sqrt, b.Add(one, b.Div(force, distance)))))
+	}
+	return slices.DeleteFunc(held, func(h program.SecondPartial) bool { return h.Value == zero })
 }
 
 // bench handles laws that a step aimed at, but whose multipliers came out with

@@ -17,6 +17,7 @@ func Newton(c *Config) *Method {
 	b := &newton{builder: newBuilder(c)}
 	b.correlate()
 	b.number()
+	b.rooted = c.Program.PositiveOutputs(c.Laws, program.Log, program.Sqrt)
 	n := len(b.vars)
 	b.layout.Offsets = b.reserve(n + 1)
 	b.state = state{b.reserve(n), b.reserve(n), b.reserve(len(b.Laws)), b.reserve(1), b.reserve(1), map[int]int{}}
@@ -25,7 +26,7 @@ func Newton(c *Config) *Method {
 	for i, v := range b.vars {
 		if b.u[i] = b.clamp(v.origin, v.low, v.high); b.moves(v) {
 			at := b.state.coordinates + i
-			start, b.u[i] = append(start, Assign{at, b.u[i]}), b.slot(at)
+			start, b.u[i] = append(start, Assign{at, b.inside(i, b.u[i])}), b.slot(at)
 		}
 	}
 	for j := range b.Laws {
@@ -55,10 +56,19 @@ func (b *newton) displace() (assigns []Assign) {
 	for i, u := range b.coordinatesOfPoint() {
 		if v := b.vars[i]; b.moves(v) && !v.unknown {
 			move := b.Select(mirrored, b.Sub(v.origin, u), b.Mul(v.sigma, b.slot(b.layout.Offsets+i)))
-			assigns = append(assigns, Assign{b.state.coordinates + i, b.clamp(b.Add(v.origin, move), v.low, v.high)})
+			assigns = append(assigns, Assign{b.state.coordinates + i, b.inside(i, b.clamp(b.Add(v.origin, move), v.low, v.high))})
 		}
 	}
 	return assigns
+}
+
+// inside returns where output i starts, given a coordinate within its limits. One
+// that must be positive is brought a little way into the laws' domain.
+func (b *newton) inside(i int, u ref) ref {
+	if v := b.vars[i]; b.rooted[i] && !v.log && !v.unknown {
+		return b.Select(b.less(zero, u), u, b.clamp(b.scale(0.3, v.sigma), v.low, v.high))
+	}
+	return u
 }
 
 // costs reports whether any distance is at stake.
@@ -88,12 +98,16 @@ type newton struct {
 	outputOf []int
 	kkt      *matrix
 	state    state
+	// rooted says of each output that a law takes its logarithm or its root.
+	rooted []bool
 
 	u, multipliers []ref
 	// bold is the truth that the last step was short, so pivots are to be left alone.
 	bold       ref
 	point      *point
 	activities []activity
+	// curved is the laws' part of the Hessian.
+	curved []program.SecondPartial
 	// For each output: its scale, the slope of the Lagrangian, and the truth that no bound holds it.
 	scales, slopes, free []ref
 	// negative counts the outputs' pivots under zero, and positive the laws' over zero.
@@ -172,7 +186,8 @@ func (b *newton) linearise() {
 	if !b.costs() {
 		return // the multipliers end at zero
 	}
-	for _, h := range b.curvature(b.point, b.multipliers) {
+	b.curved = b.curvature(b.point, b.multipliers)
+	for _, h := range b.curved {
 		for _, r := range b.rowsOf[h.Row] {
 			for _, c := range b.rowsOf[h.Col] {
 				if c <= r {

@@ -91,6 +91,9 @@ func (s *Solver) begin(softness float64) bool {
 	clear(s.estimate)
 	clear(s.held)
 	copy(s.leastSize, s.size)
+	if largest(s.firstSize) == 0 {
+		copy(s.firstSize, s.size)
+	}
 	if s.linear {
 		softness = stiff
 	}
@@ -173,6 +176,9 @@ func (s *Solver) settled() bool {
 	}
 	if s.steps == 0 && !s.linear && s.x.cost > 0 {
 		return false // the model has no curvature yet
+	}
+	if !s.linear && largest(s.estimate) > 10*largest(s.slope[s.n:])+1 {
+		return false // stale multipliers have swollen the curvature
 	}
 	// Steps are also short where a slope is nearly infinite, but there they lead
 	// to gentler ground, or out of the laws' domain.

@@ -10,6 +10,8 @@ type Conflict struct {
 	// tolerance, in SI, with room to spare for rows like this one.
 	Loosen int
 	Within float64
+	// Slight says that the disagreement is at most a hundredth of that law's size, as rounded inputs could make it.
+	Slight bool
 }
 
 // Explain reports whether the row fails because some laws cannot hold together,
@@ -49,6 +51,7 @@ func (s *Solver) Explain(r Row) (Conflict, bool) {
 		// A tolerance applies to all members of an indexed law, so a lone law comes first.
 		if harm := needed / s.size[j] * math.Pow(float64(namesakes[s.program.Laws[law].Name]), 4); harm <= least*(1+1e-6) {
 			least, found.Loosen, found.Within = harm, law, roundUp(s.high[j]+needed, s.size[j])
+			found.Slight = needed <= 0.01*s.size[j]
 		}
 	}
 	return found, len(found.Laws) > 1

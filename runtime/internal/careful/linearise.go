@@ -6,6 +6,8 @@ const (
 	// rounding is the share of its size to which a law must hold. The promise is
 	// 1e-12; the rest is left for the rounding errors of whoever checks it.
 	rounding = 3e-13
+	// maxSwelling is the most by which a law's slopes may raise its size.
+	maxSwelling = 1e7
 	// steep stands in for an infinite slope, at the edge of a root's domain.
 	steep = 1e6
 )
@@ -26,6 +28,8 @@ type linearisation struct {
 	size []float64
 	// bend is the largest of each constraint's second derivatives, and leastSize its least size in this descent.
 	bend, leastSize []float64
+	// firstSize is each size where the row's first descent began.
+	firstSize []float64
 	// sharpness is the most that a binding constraint's slope changes, as a share of itself, over a sigma.
 	sharpness float64
 }
@@ -33,7 +37,7 @@ type linearisation struct {
 func newLinearisation(y *system) linearisation {
 	return linearisation{
 		unit: vector(y.n), widest: vector(y.n), stretch: vector(y.n), weight: vector(y.m), jacobian: vector(len(y.partials)),
-		hessian: vector(len(y.pairs)), size: vector(y.m), bend: vector(y.m), leastSize: vector(y.m),
+		hessian: vector(len(y.pairs)), size: vector(y.m), bend: vector(y.m), leastSize: vector(y.m), firstSize: vector(y.m),
 	}
 }
 
@@ -55,9 +59,14 @@ func (s *Solver) differentiate(x *point) bool {
 				size += slope * (math.Abs(p) + s.sigma[i])
 			}
 		}
+		terms := 0.0
 		for _, term := range c.terms {
-			size = larger(size, math.Abs(s.values[term]))
+			terms = larger(terms, math.Abs(s.values[term]))
 		}
+		if first := s.firstSize[j]; first > 0 { // a boundless slope must not excuse every error
+			size = smaller(size, maxSwelling*larger(first, terms))
+		}
+		size = larger(size, terms)
 		s.size[j], defined = size, defined && finite(size)
 	}
 	return defined
@@ -167,6 +176,12 @@ func (s *Solver) curve(multipliers []float64) {
 			if i := s.partials[k].output; s.log[i] {
 				s.hessian[i] += y * s.jacobian[k] * s.unit[i]
 			}
+		}
+	}
+	// Near zero, p log p can curve down so sharply that a shift to match would freeze every other output.
+	for i, logged := range s.logged {
+		if logged && s.hessian[i] < -100 {
+			s.hessian[i] = -s.hessian[i]
 		}
 	}
 }

@@ -48,6 +48,7 @@ func (s *Solver) pose(r Row) {
 	}
 	s.run(s.perRow)
 	clear(s.widest)
+	clear(s.firstSize)
 	copy(s.origin, r.Predicted)
 	copy(s.sigma, r.Sigma[:s.predicted])
 	copy(s.lower, r.Lower)

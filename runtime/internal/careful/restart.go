@@ -43,6 +43,9 @@ func newSearch(y *system) search {
 func (s *Solver) forget() {
 	s.best.found, s.local.found, s.bold = false, false, false
 	s.failure = failure{outcome: NotConverged, off: math.Inf(1)}
+	if s.laws > 0 {
+		s.failure.law = s.constraints[0].law
+	}
 	s.random.Seed(1, 2)
 }
 

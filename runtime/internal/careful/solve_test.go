@@ -1,7 +1,9 @@
 package careful
 
 import (
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -79,6 +81,22 @@ var known = []struct {
 	{"edge of the domain", plane + "law l: y = sqrt(x)", values{-3, -4}, values{0, 0}, 5},
 	{"edge of a curved domain", plane + "law l: y = sqrt(1 - x^2)", values{4, -4}, values{1, 0}, 5},
 	{"logarithm of a negative", plane + "law l: y = log(x)", values{-1, 2}, values{1, 0}, math.Sqrt(8)},
+	{"edge of two outputs", space + "law l: z = sqrt(x - y)", values{1, 3, -1}, values{2, 2, 0}, math.Sqrt(3)},
+	{"edge of a power", space + "law l: z = (x - y)^0.54", values{1, 3, -1}, values{2, 2, 0}, math.Sqrt(3)},
+	{"edge with a slope", space + "law l: z = (x - y)^1.3", values{1, 3, -1}, values{2, 2, 0}, math.Sqrt(3)},
+	{"rim of a dome", space + "law l: z = sqrt(25 - x^2 - y^2)", values{6, 8, -12}, values{3, 4, 0}, 13},
+	{"edge of an inverse sine", space + "law l: z = asin(x - y)", values{3, 0, math.Pi/2 + 1}, values{2, 1, math.Pi / 2}, math.Sqrt(3)},
+	{"edge of an inverse cosine", space + "law l: z = acos(x - y)", values{3, 0, -1}, values{2, 1, 0}, math.Sqrt(3)},
+	{"edge in a branch", space + "law l: z = if(x > y, sqrt(x - y), -sqrt(y - x))", values{1, 1, 0}, values{1, 1, 0}, 0},
+	{"just off the tip of a cone", "output x, y [1] +- 1; output z [1] >= 0 +- 1; law l: x^2 + y^2 <= z^2", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},
+	{"just off a tip that a law makes", space + "law l: x^2 + y^2 <= z^2; law m: z >= 0", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},
+	{"just off the tip of a root", space + "law l: sqrt(x^2 + y^2) <= z", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},
+	{"a cone whose tip is a line", space + "law l: sqrt((x - y)^2 + z^2) <= 0", values{1, 3, 1}, values{2, 2, 0}, math.Sqrt(3)},
+	{"entropy with a part that is nil", "output x, y, z [1] >= 0 +- 0.01; law l: x + y + z = 1; law m: x * log(x) + y * log(y) + z * log(z) <= -0.5",
+		values{0.5, 0.5, -0.05}, values{0.5, 0.5, 0}, 5},
+	{"a pendulum all but at rest", plane + "law l: y^2 / 2 + (1 - cos(x)) = 12.5e-16", values{0.3, 0.4}, values{3e-8, 4e-8}, 0.5 - 5e-8},
+	{"a ring of corners", "output x[0..11] [1] +- 1; law l: sum(i in 1..11: abs(x[i] - x[i-1])) + abs(x[0] - x[11]) <= 0",
+		values{1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1}, make(values, 12), math.Sqrt(12)},
 	{"corner", plane + "law l: y = abs(x)", values{0.5, -2}, values{0, 0}, math.Sqrt(4.25)},
 	{"past a corner", plane + "law l: y = max(x, 0)", values{-1, 5}, values{2, 2}, math.Sqrt(18)},
 	{"flat piece", plane + "law l: max(x, 0) = 2", values{-1, 5}, values{2, 5}, 3},
@@ -137,6 +155,82 @@ func TestTangledCorner(t *testing.T) {
 	predicted, got := values{2.0845, -2.0693, 1.1027}, make(values, 3)
 	if result := f.Solve(f.row(nil, predicted), got); result.Outcome != Solved || result.Distance > floats.Distance(predicted, values{0, 0, -0.5}, 2)-1e-9 {
 		t.Errorf("got %v with %+v", got, result)
+	}
+}
+
+// Twelve dependent switches meet at the origin. The way down, if there is one, is through a narrow sector.
+func TestManyTangledCorners(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	solved := 0
+	for range 40 {
+		var weights [12]float64
+		law := space + "law l: z = 0"
+		for k := range weights {
+			weights[k] = random.Float64() - 0.3
+			sin, cos := math.Sincos(float64(k) * math.Pi / 12)
+			law += fmt.Sprintf(" + %v * abs(%v * x + %v * y)", weights[k], cos, sin)
+		}
+		f, from, got := prepare(t, law, nil), values{2 * random.NormFloat64(), 2 * random.NormFloat64(), -1}, make(values, 3)
+		result := f.Solve(f.row(nil, from), got)
+		if result.Outcome != Solved {
+			continue
+		}
+		solved++
+		for degrees := range 360 {
+			sin, cos := math.Sincos(float64(degrees) * math.Pi / 180)
+			near := values{got[0] + 1e-5*cos, got[1] + 1e-5*sin, 0}
+			for k, w := range weights {
+				sin, cos := math.Sincos(float64(k) * math.Pi / 12)
+				near[2] += w * math.Abs(cos*near[0]+sin*near[1])
+			}
+			if floats.Distance(near, from, 2) < result.Distance-1e-10 {
+				t.Fatalf("%s, from %v: %v is nearer than %v", law, from, near, got)
+			}
+		}
+	}
+	if solved < 20 {
+		t.Errorf("only %d rows were solved", solved)
+	}
+}
+
+// The distances are those of lawful points that IPOPT found. Each row once ended further off, at no minimum.
+func TestNoFalseMinima(t *testing.T) {
+	const entropy = "output p[1..6] [1] >= 0 +- 0.05; law l: sum(p) = 1; law m: -sum(i in 1..6: p[i] * log(p[i])) >= 0.3"
+	const pipes = "output a, b, c [1] +- 0.1; output g, h [1] +- 0.3; law l: a = b + c; law m: 10 - g = 2 * a * abs(a)^0.852; " +
+		"law n: g - h = 3 * b * abs(b)^0.852; law o: g - h = c * abs(c)^0.852"
+	for _, c := range []struct {
+		law       string
+		predicted values
+		distance  float64
+	}{
+		{entropy, values{0.07531362432865127, -0.09607315917711007, 0.19738446544752838, 0.005379350550975832, 0.1207442372656523, 1.0556313611710815}, 4.9684782},
+		{pipes, values{0.014024563773515464, -0.6931434915251713, 0.24761629552682543, 8.126469750698845, 10.569193521282227}, 9.8272993},
+	} {
+		f := prepare(t, c.law, nil)
+		if got := f.Solve(f.row(nil, c.predicted), make(values, f.n)); got.Outcome != Solved || got.Distance > c.distance {
+			t.Errorf("%s: got %+v, want a distance of %v", c.law, got, c.distance)
+		}
+	}
+}
+
+// At the origin the angle's slope, and so its law's size, is boundless.
+func TestSteepSlopeExcusesNoLaw(t *testing.T) {
+	f, got := prepare(t, "output x, y, r, a [1] +- 0.1; law l: r = sqrt(x^2 + y^2); law m: a = atan2(y, x)", nil), make(values, 4)
+	row := f.row(nil, values{-1.1094899118025112, -1.01620270621209, -0.804707167148356, 1.3649333087925388})
+	if f.Solve(row, got).Outcome == Solved && math.Abs(got[3]-math.Atan2(got[1], got[0])) > 1e-3 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestRowsThatSeemInfeasible(t *testing.T) {
+	for law, predicted := range map[string]values{
+		"output a, b, c, d [1] +- 1; law l: a + b + c + d = 1; law m: a + b + c + 1.0000001 * d = 1.00000002; law n: a * b = c": {-2.2, 8.49, 0.146, -0.758},
+		"output a, b [1] >= 0 +- 1; output c, d [1] +- 1; law l: a * b * c * d = 30; law m: c * d <= 20":                        {4.3, -2.7, 10.8, -14.8},
+	} {
+		f := prepare(t, law, nil)
+		if got := f.Solve(f.row(nil, predicted), make(values, 4)); got.Outcome != Solved {
+			t.Errorf("%s: got %+v", law, got)
+		}
 	}
 }
 

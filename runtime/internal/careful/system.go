@@ -50,6 +50,8 @@ type constraint struct {
 	smooth bool
 	// curved says that it is not linear in the coordinates.
 	curved bool
+	// affine says that it is linear, and the same on every piece.
+	affine bool
 	terms  []ref
 	// The gradient is partials[from:to].
 	from, to int
@@ -198,6 +200,7 @@ func (a *assembler) record() {
 	a.linear, a.quadratic = true, true
 	for j, c := range a.constraints {
 		a.constraints[j].curved = len(c.hessian) > 0 || a.hasLog(j)
+		a.constraints[j].affine = !a.constraints[j].curved && !slices.ContainsFunc(a.gradient(j), func(d partial) bool { return varies[d.value] })
 		a.linear = a.linear && !a.constraints[j].curved
 		a.quadratic = a.quadratic && !a.hasLog(j) && !slices.ContainsFunc(c.hessian, func(h secondPartial) bool { return varies[h.value] })
 	}

@@ -35,32 +35,39 @@ func (s *Solver) findTips(tips []int) []int {
 // then all together, and reports whether that led to a better minimum.
 func (s *Solver) leaveTips() bool {
 	tips := s.local.tips
+	from := func(limits []int) bool {
+		s.holdSides(&s.local)
+		s.place(s.x, s.local.p)
+		return s.leave(limits)
+	}
 	for k := range tips {
-		if s.leave(tips[k : k+1]) {
+		if from(tips[k : k+1]) {
 			return true
 		}
 	}
-	return len(tips) > 1 && s.leave(tips)
+	return len(tips) > 1 && from(tips)
 }
 
-func (s *Solver) leave(tips []int) bool {
-	r := &s.local
-	s.holdSides(r)
-	if s.place(s.x, r.p); !s.begin(firm) {
+// leave descends from s.x with the given limits moved inwards and then, unless
+// that costs far more than the local record, with them put back. It reports whether that was better.
+func (s *Solver) leave(limits []int) bool {
+	if !s.begin(firm) {
 		return false
 	}
 	s.linearise(true)
 	s.frame()
-	for _, k := range tips {
+	for _, k := range limits {
 		s.moveLimit(k)
 	}
 	end := s.descend(firm)
 	s.unfence()
-	s.holdSides(r)
+	for j := s.laws; j < s.m; j++ {
+		s.holdSide(j, s.side(j), 0)
+	}
 	for j := range s.laws {
 		s.limitLaw(j, 0)
 	}
-	if end != arrived || s.x.cost > r.cost+10*tipOffset*tipOffset {
+	if end != arrived || s.x.cost > s.local.cost+10*tipOffset*tipOffset {
 		return false
 	}
 	return s.attempt(stiff)
