@@ -72,7 +72,8 @@ func Fit(prog *program.Program, inputs, predicted, truth []float64, o Options) (
 	}
 	result, best := &Result{Raw: d.scales.Mean(d.raw, d.raw), Rows: len(d.rows)}, 0
 	for k, t := range trials {
-		if result.Candidates = append(result.Candidates, t.Candidate); t.beats(&trials[best]) {
+		// To leave the identity takes strong evidence, and to choose among the forms that have it, less.
+		if result.Candidates = append(result.Candidates, t.Candidate); t.beats(&trials[0], 2) && t.beats(&trials[best], 1) {
 			best = k
 		}
 	}

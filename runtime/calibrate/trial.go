@@ -63,8 +63,8 @@ func (d *data) validate(f form) (trial, error) {
 
 // beats reports whether t is better than simpler by more than luck. One or two
 // wild rows can decide an RMSE, so the gain is split among the rows, and its mean
-// must be two standard errors above zero.
-func (t *trial) beats(simpler *trial) bool {
+// must be that many standard errors above zero.
+func (t *trial) beats(simpler *trial, standardErrors float64) bool {
 	const (
 		// A richer form costs more to project with, so a gain under leastGain is not worth having.
 		leastGain, rounding = 0.002, 1e-10
@@ -84,5 +84,5 @@ func (t *trial) beats(simpler *trial) bool {
 		}
 	}
 	gain, scatter := stat.MeanStdDev(gains, nil)
-	return gain > max(2*stat.StdErr(scatter, float64(len(gains))), leastGain*simpler.Error, rounding)
+	return gain > max(standardErrors*stat.StdErr(scatter, float64(len(gains))), leastGain*simpler.Error, rounding)
 }

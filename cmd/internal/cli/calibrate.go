@@ -76,14 +76,18 @@ func runCalibrate(e *env, f *studyFlags, args []string, out string) error {
 
 func calibrationText(r *calibrate.Result) string {
 	rows := [][]string{{"metric", "mean scaled error", "change", "failed", ""}, {"no projection", figure(r.Raw)}}
+	passedOver := ""
 	for _, c := range r.Candidates {
+		if (study.Pair{Raw: c.Error, Projected: r.Chosen.Error}).Worse() && c.Failed <= r.Chosen.Failed {
+			passedOver = " Forms with less error were passed over, since their gain may be luck."
+		}
 		row := []string{c.Name, figure(c.Error), percent(study.Pair{Raw: r.Raw, Projected: c.Error}.Change()), strconv.Itoa(c.Failed), ""}
 		if c.Name == r.Chosen.Name {
 			row[4] = "chosen"
 		}
 		rows = append(rows, row)
 	}
-	return fmt.Sprintf("%s\nCross-validated on %s.\n", aligned(rows), count(r.Rows, "row"))
+	return fmt.Sprintf("%s\nCross-validated on %s.%s\n", aligned(rows), count(r.Rows, "row"), passedOver)
 }
 
 func calibrationJSON(prog *program.Program, r *calibrate.Result) any {
