@@ -61,7 +61,8 @@ func (d *data) axes(features []model.Feature, shares bool) []axis {
 		if least > 0 && v.Floor == 0 {
 			a.floor = least / 1000 // later predictions may be smaller than these
 		}
-		if features != nil {
+		own := features != nil && features[j].Log == features[j].PositiveLog()
+		if own {
 			a.log, a.floor = features[j].Log, cmp.Or(v.Floor, features[j].Floor)
 		}
 		a.share = shares && !a.log && least > 0
@@ -69,7 +70,7 @@ func (d *data) axes(features []model.Feature, shares bool) []axis {
 		if a.log || a.share {
 			a.least, a.scale = leastShare, math.Log(most/max(leastPositive, a.floor))/2
 		}
-		if features != nil {
+		if own {
 			a.scale = features[j].Scale
 		}
 		if !a.log {

@@ -158,7 +158,7 @@ law mass: top + bottom = feed
 
 func TestScaledAgreesWithItsFeatures(t *testing.T) {
 	scaling := model.Scaling{
-		Inputs:  []model.Feature{{Log: true, Floor: 0.1, Center: 1, Scale: 2}, {Center: -3, Scale: 0.5}},
+		Inputs:  []model.Feature{{Log: true, Floor: 0.1, Center: 1, Scale: 2}, {Log: true, Floor: -0.2, Center: -3, Scale: 0.5}},
 		Outputs: []model.Feature{{Log: true, Floor: 0.5, Change: true, Center: 0.2, Scale: 0.3}, {Change: true, From: 1, Center: 4, Scale: 7}},
 	}
 	m := &model.Scaled{Scaling: scaling, Core: split(0.1, -0.2)}

@@ -55,7 +55,7 @@ func (m *Scaled) compileKernels() {
 	level := func(f Feature, slot int) program.Ref {
 		v := g.Leaf(program.Input, slot)
 		if f.Log {
-			return g.Apply(program.Log, g.Apply(program.Max, g.Const(f.Floor), v))
+			return g.Apply(program.Log, g.Apply(program.Max, g.Const(f.sign()*f.Floor), g.Mul(g.Const(f.sign()), v)))
 		}
 		return v
 	}
@@ -70,7 +70,7 @@ func (m *Scaled) compileKernels() {
 			v = g.Add(v, level(f, f.From))
 		}
 		if f.Log {
-			v = g.Apply(program.Exp, v)
+			v = g.Mul(g.Const(f.sign()), g.Apply(program.Exp, v))
 		}
 		unscale.Stores = append(unscale.Stores, kernel.Store{Slot: in + j, Value: v})
 	}

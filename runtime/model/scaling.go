@@ -9,7 +9,8 @@ import (
 // Feature maps a column to the scale on which a model sees it:
 // (value - Center) / Scale, where the value is the column's own or its logarithm.
 type Feature struct {
-	// Log says to take the logarithm, of Floor for a value below Floor.
+	// Log says to take the logarithm, of Floor for a value below Floor. A negative
+	// Floor is for a negative column: the value and Floor then change sign first.
 	Log   bool
 	Floor float64
 	// Change is for the next value of a state. It says to subtract the value (or
@@ -25,9 +26,14 @@ type Scaling struct {
 	Inputs, Outputs []Feature
 }
 
+func (f *Feature) sign() float64 { return math.Copysign(1, f.Floor) }
+
+// PositiveLog reports whether f is the logarithm of a positive column, which is the only kind that a metric knows.
+func (f *Feature) PositiveLog() bool { return f.Log && f.sign() > 0 }
+
 func (f *Feature) level(v float64) float64 {
 	if f.Log {
-		return math.Log(max(v, f.Floor))
+		return math.Log(max(f.sign()*v, f.sign()*f.Floor))
 	}
 	return v
 }
@@ -48,7 +54,7 @@ func (f *Feature) Invert(z float64, inputs []float64) (v, slope float64) {
 		v += f.level(inputs[f.From])
 	}
 	if f.Log {
-		v = math.Exp(v)
+		v = f.sign() * math.Exp(v)
 		return v, v * f.Scale
 	}
 	return v, f.Scale
@@ -78,6 +84,9 @@ func (s *Scaling) apply(scaled []float64, features []Feature, inputs, values []f
 func (s *Scaling) Metric() *metric.Metric {
 	m := new(metric.Metric)
 	for _, f := range s.Outputs {
+		if f.Log && !f.PositiveLog() {
+			f = Feature{Scale: f.Scale * math.Exp(f.Center)}
+		}
 		m.Sigma, m.Log, m.Floor = append(m.Sigma, f.Scale), append(m.Log, f.Log), append(m.Floor, f.Floor)
 	}
 	return m

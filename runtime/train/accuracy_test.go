@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -51,6 +52,10 @@ func TestAwkwardDataAreLearnt(t *testing.T) {
 			truth: func(x []float64) []float64 { return []float64{friedman(x), friedman(x[5:])} }},
 		"more inputs than rows": {rows: 50, inputs: 60, noise: 0.01, limit: 0.02,
 			truth: func(x []float64) []float64 { return []float64{3*x[0] - 2*x[30] + x[59], math.Sin(3*x[4]) + x[5]} }},
+		"many inputs that all matter": {rows: 100, inputs: 30, noise: 0.1, limit: 0.11, // least squares leaves about 0.095
+			truth: func(x []float64) []float64 { return []float64{floats.Sum(x) + 0.5*math.Sin(floats.Sum(x))} }},
+		"a negative output that spans decades": {rows: 40, inputs: 2, limit: 0.002,
+			truth: func(x []float64) []float64 { return []float64{-math.Exp(-12/(0.3+x[0])) * (1 + x[1])} }},
 		"quick waves": {rows: 250, inputs: 2, limit: 0.03,
 			truth: func(x []float64) []float64 { return []float64{math.Sin(18*x[0]) * math.Cos(14*x[1])} }},
 		"an input that is zero or spans decades": {rows: 80, inputs: 2, limit: 0.01,
@@ -86,5 +91,16 @@ func TestAnInputThatWasConstantHasNoEffect(t *testing.T) {
 	got := make([]float64, 6)
 	if must(0, s.Raw([]float64{5, 0.3, 7, 5, 0.3, 7.000001}, got, nil)); !floats.Equal(got[:3], got[3:]) {
 		t.Errorf("got %v, and then %v", got[:3], got[3:])
+	}
+}
+
+func TestRepeatedRowsDoNotFlatterTheModel(t *testing.T) {
+	once := runs(20, curved)
+	thrice := train.Data{Rows: 60, Inputs: slices.Repeat(once.Inputs, 3), Outputs: slices.Repeat(once.Outputs, 3)}
+	errorOn := func(d train.Data) float64 {
+		return must(train.Train(t.Context(), reactor, d, train.Options{Family: train.GP})).Error
+	}
+	if got, want := errorOn(thrice), errorOn(once); got != want {
+		t.Errorf("the validation error is %v with repeats, and %v without", got, want)
 	}
 }

@@ -17,7 +17,10 @@ const ampleRows = 500
 // best compares families on rows that they have not seen, fits the winner to all
 // the rows, and fits the metric to its errors.
 func (t *trainer) best(ctx context.Context, data Data) (*Result, error) {
-	data = data.Shuffle(t.Seed)
+	// A row that was held out would not be unseen if its copy was not.
+	if data = data.distinct().Shuffle(t.Seed); data.Rows < MinRows {
+		return nil, fmt.Errorf("too few rows: training needs at least %d that differ, and the data have %d", MinRows, data.Rows)
+	}
 	c := contest{trainer: t, data: data}
 	winner, err := c.run(ctx, t.folds(data))
 	if err != nil {

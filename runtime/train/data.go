@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -37,6 +38,22 @@ func (d Data) Pick(rows []int) Data {
 // join returns the rows of a and then of b.
 func join(a, b Data) Data {
 	return Data{a.Rows + b.Rows, slices.Concat(a.Inputs, b.Inputs), slices.Concat(a.Outputs, b.Outputs)}
+}
+
+// distinct returns a copy of d without the rows that repeat an earlier one.
+func (d Data) distinct() Data {
+	order := make([]int, d.Rows)
+	for i := range order {
+		order[i] = i
+	}
+	compare := func(i, j int) int {
+		a, b := d.Slice(i, i+1), d.Slice(j, j+1)
+		return cmp.Or(slices.Compare(a.Inputs, b.Inputs), slices.Compare(a.Outputs, b.Outputs))
+	}
+	slices.SortStableFunc(order, compare)
+	order = slices.CompactFunc(order, func(i, j int) bool { return compare(i, j) == 0 })
+	slices.Sort(order)
+	return d.Pick(order)
 }
 
 // Shuffle returns a copy of d with its rows in a random order.

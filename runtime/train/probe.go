@@ -75,6 +75,9 @@ func shapes(v program.Variable, c []float64, input bool) []model.Feature {
 		}
 		return []model.Feature{logarithm, shape(v, c, false)}
 	}
+	if most := slices.Max(c); most < 0 && slices.Min(c) < 10*most {
+		return []model.Feature{{Log: true, Floor: most / 1000, Scale: 1}, shape(v, c, false)}
+	}
 	return []model.Feature{shape(v, c, v.Log)}
 }
 
@@ -82,7 +85,7 @@ func shapes(v program.Variable, c []float64, input bool) []model.Feature {
 func outputChoices(prog *program.Program, d Data, j int) (choices []model.Feature) {
 	v, c := prog.Outputs[j], column(d.Outputs, prog.Predicted(), j)
 	for _, f := range shapes(v, c, false) {
-		if v.State >= 0 && (!f.Log || v.Log || slices.Min(column(d.Inputs, len(prog.Inputs), v.State)) >= f.Floor) {
+		if v.State >= 0 && (!f.Log || v.Log || f.PositiveLog() && slices.Min(column(d.Inputs, len(prog.Inputs), v.State)) >= f.Floor) {
 			change := f
 			change.Change, change.From = true, v.State
 			choices = append(choices, standard(change, c, d))
@@ -163,8 +166,8 @@ func (s *search) consider(inputs []model.Feature) {
 }
 
 // misfit is the logarithm of an output's typical error, given its predicted and true
-// features in rows that are width wide. It blends the error of the values, by which a model is judged,
-// with the likelihood of Box and Cox, which shows whether noise adds to the values or multiplies them.
+// features in rows that are width wide. That is the error of the values, by which a model is judged,
+// swayed by the likelihood of Box and Cox, which shows whether noise adds to the values or multiplies them.
 func misfit(f model.Feature, d Data, predicted, truth []float64, width, rows int) float64 {
 	var ofValues, ofFeatures, size, logSlope float64
 	for i := range rows {
@@ -172,8 +175,11 @@ func misfit(f model.Feature, d Data, predicted, truth []float64, width, rows int
 		got, _ := f.Invert(predicted[i*width], inputs)
 		want, slope := f.Invert(truth[i*width], inputs)
 		ofValues, size = ofValues+math.Abs(got-want), size+math.Abs(want)
-		ofFeatures, logSlope = ofFeatures+math.Abs(predicted[i*width]-truth[i*width]), logSlope+math.Log(slope)/float64(rows)
+		ofFeatures, logSlope = ofFeatures+math.Abs(predicted[i*width]-truth[i*width]), logSlope+math.Log(math.Abs(slope))/float64(rows)
 	}
 	rounding := 1e-12*size + math.SmallestNonzeroFloat64
-	return (math.Log(ofValues+rounding) + math.Log(ofFeatures*math.Exp(logSlope)+rounding)) / 2
+	// Values that are zero but for rounding make a logarithm seem far likelier than it is useful.
+	const mostSway = 0.15
+	sway := math.Log((ofFeatures*math.Exp(logSlope)+rounding)/(ofValues+rounding)) / 2
+	return math.Log(ofValues+rounding) + min(max(sway, -mostSway), mostSway)
 }

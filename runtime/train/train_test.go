@@ -144,6 +144,7 @@ func TestRefusals(t *testing.T) {
 	}{
 		"row 3 of the data has NaN for made": {Data: gap},
 		"too few rows":                       {Data: good.Slice(0, 9)},
+		"at least 10 that differ":            {Data: good.Pick(make([]int, 12))},
 		"moles":                              {Data: scaled},
 		"diverged":                           {good, train.Options{Recipe: train.Paper, LearningRate: 1e6}},
 		"for networks, not for a gp":         {good, train.Options{Family: train.GP, Hidden: []int{5}}},

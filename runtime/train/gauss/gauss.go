@@ -61,6 +61,7 @@ func Fit(ctx context.Context, d Data, c Config) (*gp.Process, []float64, error) 
 		}
 		if c.Start != nil {
 			l := newLikelihood(sample.blocks(&part.Kernel, largeBlock), part.Outputs, c.Threads)
+			how.tied = isTied(&part.Kernel)
 			part.Kernel, _ = l.tune(ctx, how, part.Kernel, trials, progress)
 			continue
 		}
@@ -71,7 +72,7 @@ func Fit(ctx context.Context, d Data, c Config) (*gp.Process, []float64, error) 
 				plain, loss = k, lower
 			}
 		}
-		part.Kernel, loss = l.prune(ctx, how, plain, loss)
+		part.Kernel, loss = l.simplify(ctx, how, plain, loss)
 		part.Kernel = l.warp(ctx, how, part.Kernel, loss, rng, progress)
 	}
 	if err := ctx.Err(); err != nil {
@@ -92,7 +93,7 @@ func Probe(ctx context.Context, d Data) ([]float64, error) {
 	}
 	l := newLikelihood([]Data{d}, outputs, 1)
 	k, loss := l.tune(ctx, styles[0], plainKernel(inputs), plainTrials, func() {})
-	k, _ = l.prune(ctx, styles[0], k, loss)
+	k, _ = l.simplify(ctx, styles[0], k, loss)
 	// The outputs differ in their noise, so each takes the best of several levels.
 	least := slices.Repeat([]float64{math.Inf(1)}, out)
 	for _, noise := range []float64{k.Params[0], -24, -18, -12, -6, 0} {

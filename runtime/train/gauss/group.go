@@ -44,7 +44,7 @@ func group(ctx context.Context, d Data, how style, threads int) []*gp.Part {
 		}
 		k, loss := l.tune(ctx, how, plainKernel(inputs), plainTrials, func() {})
 		kernels[i] = k
-		lean[i], _ = l.prune(ctx, how, k, loss)
+		lean[i], _ = l.simplify(ctx, how, k, loss)
 	})
 	losses, worth, share := make([][]float64, len(kernels)), make([]float64, len(kernels)), how.worth
 	for i := range lean {
@@ -53,7 +53,7 @@ func group(ctx context.Context, d Data, how style, threads int) []*gp.Part {
 			share = leastWorth
 		}
 		// A kernel must be worth its time, and gain more than fitting its parameters to noise would.
-		worth[i] = share*float64(len(outputs)) + float64(lean[i].Size())/float64(all.rows)
+		worth[i] = share*float64(len(outputs)) + float64(freedom(&lean[i]))/float64(all.rows)
 	}
 	chosen := chooseKernels(losses, len(outputs), worth)
 	var parts []*gp.Part

@@ -9,6 +9,34 @@ import (
 	"github.com/pclc/pclc/runtime/internal/gp"
 )
 
+// simplify returns a tuned plain kernel with no more freedom than the rows bear out, and its loss. Of many
+// inputs, either a few matter, or the rows may be too few to learn a length for each.
+func (l *likelihood) simplify(ctx context.Context, how style, k gp.Kernel, loss float64) (gp.Kernel, float64) {
+	lean, loss := l.prune(ctx, how, k, loss)
+	if how.tied = true; len(k.Inputs) > mostWarped {
+		kept := float64(len(lean.Inputs))
+		byChance := kept * (2.5 + math.Log(float64(len(k.Inputs))/kept)) / l.evidence(how)
+		if tied, other := l.tune(ctx, how, plainKernel(k.Inputs), plainTrials, func() {}); other < loss+byChance {
+			return tied, other
+		}
+	}
+	return lean, loss
+}
+
+// isTied reports whether a tuned kernel has one length for all its many inputs.
+func isTied(k *gp.Kernel) bool {
+	rates := k.Split(k.Params).Rate
+	return len(rates) > mostWarped && slices.Max(rates)-slices.Min(rates) < 1e-9
+}
+
+// freedom returns the number of a tuned kernel's parameters that were learnt.
+func freedom(k *gp.Kernel) int {
+	if isTied(k) {
+		return (&gp.Kernel{}).Size() + 1
+	}
+	return k.Size()
+}
+
 // prune returns a tuned plain kernel without the inputs that do not earn their
 // place, and its loss. Given many idle inputs, a kernel would fit the noise with them.
 func (l *likelihood) prune(ctx context.Context, how style, k gp.Kernel, loss float64) (gp.Kernel, float64) {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/pclc/pclc/runtime/internal/gp"
 )
@@ -22,10 +23,16 @@ type style struct {
 	worth float64
 	// principal says to learn the warp from the outputs' principal components.
 	principal bool
+	// tied says to learn one length for all inputs, and no curvature.
+	tied bool
 }
 
 // styles has the usual style, one that warps boldly, and one that shares kernels less.
-var styles = [...]style{{10, 0.4, 0.25, 0.15, false}, {5, 0.8, 0.6, 0.15, false}, {10, 0.4, 0.25, leastWorth, false}}
+var styles = [...]style{
+	{rowsPerUnit: 10, sharpness: 0.4, independence: 0.25, worth: 0.15},
+	{rowsPerUnit: 5, sharpness: 0.8, independence: 0.6, worth: 0.15},
+	{rowsPerUnit: 10, sharpness: 0.4, independence: 0.25, worth: leastWorth},
+}
 
 // plainKernel returns the kernel from which learning starts.
 func plainKernel(inputs []int) gp.Kernel {
@@ -45,9 +52,15 @@ func prior(k *gp.Kernel, how style) (mean, deviation []float64) {
 	set(m.Rate, -math.Log(float64(len(k.Inputs)))/2)
 	set(s.Noise, 10)
 	set(s.Rough, 5)
-	set(s.Rate, 2)
-	set(s.Bend, 0.3)
-	set(s.NoiseSlope, 0.5)
+	if how.tied {
+		set(s.Rate, 2*math.Sqrt(float64(len(k.Inputs))))
+		set(s.Bend, 1e-9)
+		set(s.NoiseSlope, 1e-9)
+	} else {
+		set(s.Rate, 2)
+		set(s.Bend, 0.3)
+		set(s.NoiseSlope, 0.5)
+	}
 	set(s.Shear, 0.5)
 	set(s.Enter, how.sharpness)
 	set(s.Bias, 1.5)
@@ -89,6 +102,9 @@ func (l *likelihood) tune(ctx context.Context, how style, start gp.Kernel, trial
 		last = append(last[:0], v...)
 		floats.Add(floats.MulTo(trial.Params, v, deviation), mean)
 		loss = l.gradient(grad, &trial)
+		if rates := trial.Split(grad).Rate; how.tied {
+			copy(rates, slices.Repeat([]float64{stat.Mean(rates, nil)}, len(rates)))
+		}
 		floats.Mul(grad, deviation)
 		for i, u := range v {
 			loss += u * u / 2 / evidence
