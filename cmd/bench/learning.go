@@ -50,18 +50,26 @@ func (b *bench) learning() {
 	in, out := p.widths()
 	all := train.Data{Rows: p.rows(), Inputs: p.inputs, Outputs: p.outputs}
 	seen, held := all.Slice(0, all.Rows*9/10), all.Slice(all.Rows*9/10, all.Rows)
-	predictor := must(fit(p.prog, seen, train.Paper).Bind(project.Options{Threads: 1}))
-	torch := b.python("", "learning.torch_predict", 1, job{"widths": []int{in, 50, 50, out}, "sizes": sizes}, p.inputs, in)
-	for i, size := range sizes {
-		status := make([]project.Status, size)
-		ours := p.timeCalls(size, func(inputs, outputs []float64) { check(predictor.Predict(inputs, outputs, status)) })
-		line("The paper's network and projection, per row of "+count(size), duration(ours), "PyTorch, no projection", versus(ours, torch.seconds[i]))
+	// predicting prints a model's times from Go and from Python, beside those of a peer that does not project.
+	predicting := func(name string, s *model.Surrogate, peer string, theirs []float64) {
+		predictor, sizes := must(s.Bind(project.Options{Threads: 1})), sizes[:len(theirs)]
+		settings := job{"library": b.library, "model": b.save("plasma.model", must(s.Encode(model.Float32))), "sizes": sizes}
+		python := b.python("", "ours.predict", 1, settings, p.inputs, in)
+		for i, size := range sizes {
+			status := make([]project.Status, size)
+			ours := p.timeCalls(size, func(inputs, outputs []float64) { check(predictor.Predict(inputs, outputs, status)) })
+			task := name + " and projection, per row of " + count(size)
+			line(task+", Go", duration(ours), peer+", no projection", versus(ours, theirs[i]))
+			line(task+", Python", duration(python.seconds[i]), peer+", no projection", versus(python.seconds[i], theirs[i]))
+		}
 	}
+	torch := b.python("", "learning.torch_predict", 1, job{"widths": []int{in, 50, 50, out}, "sizes": sizes}, p.inputs, in)
+	predicting("The paper's network", fit(p.prog, seen, train.Paper), "PyTorch", torch.seconds)
 
 	var best *model.Surrogate
 	ours := fastest(nil, func() { best = fit(p.prog, seen, train.Best) })
 	rows, width := p.joined()
-	gp := b.python("", "learning.sklearn_gp", 1, job{"inputs": in, "training_rows": seen.Rows}, rows, width)
+	gp := b.python("", "learning.sklearn_gp", 1, job{"inputs": in, "training_rows": seen.Rows, "sizes": sizes[:2]}, rows, width)
 	scored := func(name string, predicted []float64) string {
 		_, mean := study.ScaledErrors(p.prog, held.Inputs, predicted, held.Outputs)
 		return fmt.Sprintf("%s (scaled error %.2g)", name, mean)
@@ -70,6 +78,7 @@ func (b *bench) learning() {
 	check(must(best.Bind(project.Options{})).Predict(held.Inputs, predicted, make([]project.Status, held.Rows)))
 	line(scored("The default training on "+count(seen.Rows)+" rows", predicted), duration(ours),
 		scored("scikit-learn's Gaussian process", gp.answers), versus(ours, gp.seconds[0]))
+	predicting("That model", best, "That process", gp.seconds[1:])
 }
 
 // timeStep times whole epochs on random data, so shuffling and setting up are counted.

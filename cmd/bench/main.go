@@ -16,8 +16,8 @@ import (
 // bench is the settings of a run.
 type bench struct {
 	interpreter, scratch string
-	// pclc is the path of the built command.
-	pclc string
+	// pclc and library are the paths of the built command and C library.
+	pclc, library string
 	// The rest are paths of inputs to time beside or in place of our own.
 	plasmaLaw, plasmaTable, plasmaData, cases, models string
 }
@@ -60,7 +60,8 @@ func main() {
 	}
 	b.scratch = must(os.MkdirTemp("", "pclc-bench"))
 	defer func() { check(os.RemoveAll(b.scratch)) }()
-	b.pclc = filepath.Join(b.scratch, "pclc")
+	b.pclc, b.library = filepath.Join(b.scratch, "pclc"), filepath.Join(b.scratch, "libpclc.so")
+	run("go", "build", "-buildmode=c-shared", "-o", b.library, "./cmd/libpclc")
 	run("go", "build", "-o", b.pclc, "./cmd/pclc")
 	for _, s := range sections {
 		if slices.Contains(*only, s.name) {

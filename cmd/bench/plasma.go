@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/pclc/pclc/compiler"
@@ -21,11 +20,9 @@ func (b *bench) plasma() {
 		return t
 	}
 	rows, width := p.joined()
-	library := filepath.Join(b.scratch, "libpclc.so")
-	run("go", "build", "-buildmode=c-shared", "-o", library, "./cmd/libpclc")
 	fromPython := func(name, function string) timing {
 		settings := job{
-			"pclc": b.pclc, "library": library, "law": b.save("plasma.lawc", p.prog.Encode()),
+			"pclc": b.pclc, "library": b.library, "law": b.save("plasma.lawc", p.prog.Encode()),
 			"system": p.prog.Name, "inputs": len(p.prog.Inputs), "sizes": sizes,
 		}
 		return b.python(name, "ours."+function, 1, settings, rows, width)

@@ -50,7 +50,10 @@ def torch_predict(job: Job) -> None:
 
 
 def sklearn_gp(job: Job) -> None:
-    """Matérn 5/2 with a length for each input, and noise, on standardised logarithms."""
+    """Matérn 5/2 with a length for each input, and noise, on standardised logarithms.
+
+    It reports the time to fit, and then to predict a row at each size.
+    """
     from sklearn.gaussian_process import GaussianProcessRegressor
     from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
@@ -59,7 +62,10 @@ def sklearn_gp(job: Job) -> None:
     kernel = ConstantKernel() * Matern(np.ones(inputs), nu=2.5) + WhiteKernel(1e-5, (1e-10, 1))
     start = time.perf_counter()
     model = GaussianProcessRegressor(kernel, normalize_y=True).fit(x[:rows], logs[:rows, inputs:])
-    job.report([time.perf_counter() - start], np.exp(model.predict(x[rows:])))
+    seconds = [time.perf_counter() - start]
+    for size in job["sizes"]:
+        seconds.append(fastest(model.predict, np.resize(x, (size, inputs))) / size)
+    job.report(seconds, np.exp(model.predict(x[rows:])))
 
 
 def export(job: Job) -> None:

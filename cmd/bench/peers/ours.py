@@ -62,9 +62,21 @@ def generated_c(job: Job) -> None:
     job.report(seconds, y[: len(job.rows())])
 
 
-def package(job: Job) -> None:
+def find_package(job: Job) -> None:
     os.environ["PCLC_LIBRARY"] = job["library"]
     sys.path.append("runtime/python")
+
+
+def predict(job: Job) -> None:
+    find_package(job)
+    import pclc
+
+    projector = pclc.load_model(job["model"]).projector(threads=1)
+    job.time_rows(lambda rows: projector.predict(rows).outputs)
+
+
+def package(job: Job) -> None:
+    find_package(job)
     import pclc
 
     project, seconds = pclc.load_laws(job["law"]).projector(threads=1).project, []
