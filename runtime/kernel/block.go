@@ -39,6 +39,7 @@ type Block struct {
 }
 
 // NewBlock returns a block with no rows, and room for about as many as fit the processor's first cache.
+// That is at most 64 tiles.
 func NewBlock(slots int, backend Backend) *Block {
 	const cache = 32 << 10 / 8
 	b := &Block{layout: newLayout(slots, backend.Resolve())}

@@ -7,8 +7,9 @@
 package kernel
 
 import (
+	"math"
+	"math/bits"
 	"sync"
-	"unsafe"
 
 	"github.com/pclc/pclc/runtime/kernel/internal/interp"
 	"github.com/pclc/pclc/runtime/kernel/internal/jit"
@@ -95,27 +96,33 @@ func (k *Kernel) Run(b *Block) (live bool) {
 	} else {
 		k.execute(b)
 	}
-	if k.while >= 0 {
-		for tile := range b.tiles() {
-			if k.anyLive(b, tile, 0, b.rowsIn(tile)) {
-				return true
-			}
-		}
-	}
-	return false
+	return k.while >= 0 && k.liveTiles(b) != 0
 }
 
-// anyLive reports whether the kernel applies to one of the rows from..to of a tile.
-func (k *Kernel) anyLive(b *Block, tile, from, to int) bool {
+// liveTiles returns a bit for each tile that has a row to which the kernel applies.
+func (k *Kernel) liveTiles(b *Block) (live uint64) {
 	if k.while < 0 {
-		return true
+		return 1<<b.tiles() - 1
 	}
-	for _, v := range b.data[(tile*k.slots+k.while)*k.lanes:][from:to] {
-		if v != 0 {
-			return true
+	data, lanes, stride := b.data[k.while*k.lanes:], k.lanes, k.slots*k.lanes
+	for bit, at, left := uint64(1), 0, b.rows; left > 0; bit, at, left = bit<<1, at+stride, left-lanes {
+		if anyNonzero(data[at : at+min(lanes, left)]) {
+			live |= bit
 		}
 	}
-	return false
+	return live
+}
+
+// anyNonzero has no branch for each value, since which rows are live is hard to predict.
+func anyNonzero(values []float64) bool {
+	var all uint64
+	for ; len(values) >= 4; values = values[4:] {
+		all |= math.Float64bits(values[0]) | math.Float64bits(values[1]) | math.Float64bits(values[2]) | math.Float64bits(values[3])
+	}
+	for _, v := range values {
+		all |= math.Float64bits(v)
+	}
+	return all<<1 != 0
 }
 
 // interpret runs the portable program on each run of quads that have a live row.
@@ -125,7 +132,7 @@ func (k *Kernel) interpret(b *Block) {
 		rows := b.rowsIn(tile)
 		for from := 0; from < rows; from += interp.Quad {
 			to := from
-			for to < rows && k.anyLive(b, tile, to, min(to+interp.Quad, rows)) {
+			for to < rows && (k.while < 0 || anyNonzero(b.tile(tile)[k.while*k.lanes:][to:min(to+interp.Quad, rows)])) {
 				to += interp.Quad
 			}
 			if to > from {
@@ -143,20 +150,18 @@ func (k *Kernel) execute(b *Block) {
 		routine = k.woven()
 	}
 	scratch := b.scratchOf(max(routine.Scratch, k.single.Scratch))
-	var waiting [jit.MaxTiles]*float64
-	n := 0
-	for tile := range b.tiles() {
-		if !k.anyLive(b, tile, 0, b.rowsIn(tile)) {
-			continue
+	data, stride, live := b.data, k.slots*k.lanes, k.liveTiles(b)
+	var tiles [jit.MaxTiles]*float64
+	for left := bits.OnesCount64(live); left > 0; left -= routine.Tiles {
+		if left < routine.Tiles {
+			routine = k.single
 		}
-		waiting[n] = unsafe.SliceData(b.tile(tile))
-		if n++; n == routine.Tiles {
+		for i := range routine.Tiles {
+			tiles[i], live = &data[bits.TrailingZeros64(live)*stride], live&(live-1)
+		}
+		if b.ahead.pending {
 			b.ahead.fetch()
-			routine.Run(&waiting, scratch)
-			n = 0
 		}
-	}
-	if n > 0 {
-		k.single.Run(&waiting, scratch)
+		routine.Run(&tiles, scratch)
 	}
 }
