@@ -42,7 +42,13 @@ func trainBest(ctx context.Context, train, valid Data, c Config) (*Result, error
 	if err != nil {
 		return nil, err
 	}
-	spread := t.startBest(train)
+	for i := range len(t.layers) - 1 {
+		t.draw(&t.layers[i], func() float64 { return 0.2 * t.rng.NormFloat64() })
+	}
+	spread, err := t.startLinear(train)
+	if err != nil {
+		return nil, err
+	}
 	start, first := slices.Clone(t.weights), t.validate(nil)
 
 	chosen, least := strengths[0], math.Inf(1)
@@ -63,22 +69,6 @@ func trainBest(ctx context.Context, train, valid Data, c Config) (*Result, error
 		return nil, err
 	}
 	return t.finish(kept, first)
-}
-
-// startBest draws the hidden layers and fits the linear path. It returns each output's error.
-func (t *trainer) startBest(train Data) []float32 {
-	for i := range len(t.layers) - 1 {
-		l := &t.layers[i]
-		t.xavier(l)
-		for j := range l.Out {
-			l.Weights[l.In*l.Stride()+j] = float32(0.2 * t.rng.NormFloat64())
-		}
-	}
-	var spread []float32
-	for _, e := range t.startLinear(train) {
-		spread = append(spread, float32(max(e, 1e-9)))
-	}
-	return spread
 }
 
 // bestRun is one run of the best recipe.

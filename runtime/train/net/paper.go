@@ -33,10 +33,7 @@ func newPaperTrainer(train, valid Data, c Config) (*trainer, error) {
 	for i := range t.layers {
 		// The authors' code leaves the biases as PyTorch draws them. Zeros would start every kink at the origin.
 		l := &t.layers[i]
-		t.xavier(l)
-		for j := range l.Out {
-			l.Weights[l.In*l.Stride()+j] = float32((2*t.rng.Float64() - 1) / math.Sqrt(float64(l.In)))
-		}
+		t.draw(l, func() float64 { return (2*t.rng.Float64() - 1) / math.Sqrt(float64(l.In)) })
 	}
 	return t, nil
 }

@@ -62,13 +62,16 @@ func newRowSet(d Data, laws *lawLoss) rowSet {
 	return s
 }
 
-// xavier draws a layer's weights uniformly, as Glorot and Bengio do.
-func (t *trainer) xavier(l *dense.Layer) {
+// draw sets a layer's weights uniformly, as Glorot and Bengio do, and then its biases.
+func (t *trainer) draw(l *dense.Layer, bias func() float64) {
 	limit := math.Sqrt(6 / float64(l.In+l.Out))
 	for i := range l.In {
 		for j := range l.Out {
 			l.Weights[i*l.Stride()+j] = float32(limit * (2*t.rng.Float64() - 1))
 		}
+	}
+	for j := range l.Out {
+		l.Weights[(l.Height()-1)*l.Stride()+j] = float32(bias())
 	}
 }
 
