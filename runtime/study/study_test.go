@@ -170,3 +170,11 @@ func TestAFailedStepEndsOneTrajectory(t *testing.T) {
 		}
 	}
 }
+
+func TestRoundingIsNoHarm(t *testing.T) {
+	for pair, want := range map[study.Pair]bool{{Projected: 1e-40}: false, {Raw: 1, Projected: 1.001}: false, {Raw: 1e-8, Projected: 2e-8}: true} {
+		if pair.Worse() != want {
+			t.Errorf("%v: got %v", pair, !want)
+		}
+	}
+}

@@ -17,6 +17,7 @@ type progress struct {
 	terminal    *os.File // nil if there is none
 	label       string
 	start, next time.Time
+	done        int64
 	drawn       int // the width of the line on show
 }
 
@@ -37,7 +38,10 @@ func (p *progress) set(done, total int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
-	if p.terminal == nil || now.Before(p.next) {
+	if done < p.done { // another stage has begun
+		p.start = now
+	}
+	if p.done = done; p.terminal == nil || now.Before(p.next) {
 		return
 	}
 	p.next = now.Add(redrawEvery)
