@@ -176,12 +176,16 @@ func isRule(line []byte) bool {
 }
 
 // uncomment returns a line without its comment marker, if it starts with one. A Markdown fence counts as one.
+// With tabs on both sides, it starts a cell that follows an empty one.
 func uncomment(line []byte) ([]byte, bool) {
 	text := line
 	for len(text) > 0 && isBlank(text[0]) {
 		text = text[1:]
 	}
 	if len(text) < 2 || strings.IndexByte("#%!`", text[0]) < 0 && string(text[:2]) != "//" {
+		return line, false
+	}
+	if bytes.ContainsRune(line[:len(line)-len(text)], '\t') && bytes.ContainsRune(text, '\t') {
 		return line, false
 	}
 	return bytes.TrimLeft(bytes.TrimLeft(text, string(text[:1])), " "), true

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"regexp"
@@ -45,6 +46,9 @@ func (s *sniffer) findHeader() (best header) {
 			if h.score == 0 || order < 0 || order == 0 && tries > 50 {
 				continue
 			}
+			if h.own == blanks && best.line == i && best.score >= h.score && s.linesUp(best) {
+				continue // spaces within its names are no delimiters, even if more numbers then fall under the variables
+			}
 			tries++
 			if h = s.withBestDelimiter(h); cmp.Or(order, cmp.Compare(h.fit, best.fit), cmp.Compare(h.score, best.score),
 				cmp.Compare(h.line, best.line)*boolToInt(s.lines[best.line].commented)) > 0 {
@@ -53,6 +57,16 @@ func (s *sniffer) findHeader() (best header) {
 		}
 	}
 	return best
+}
+
+// linesUp reports whether the first rows have as many cells as the header, counting empty ones at the end.
+func (s *sniffer) linesUp(h header) bool {
+	count := func(l line) int {
+		return len(h.own.split(slices.Concat(bytes.TrimRight(l.text, "\r\n"), []byte{byte(h.own), '.', '\n'})))
+	}
+	under, width := s.lines[h.line+1:], count(s.lines[h.line])
+	return h.own != blanks && h.own == h.delimiter &&
+		!slices.ContainsFunc(under[:min(len(under), probeRows)], func(l line) bool { return !l.commented && count(l) != width })
 }
 
 func boolToInt(b bool) int {
@@ -74,9 +88,15 @@ func (s *sniffer) readings(i int) (all []header) {
 		if d != blanks && !slices.Contains(l.text, byte(d)) {
 			continue
 		}
-		add(d, d.headings(l.bare))
-		if l.commented { // the marker may be the name of a column of row numbers
-			add(d, d.headings(l.text))
+		// The marker may be part of a name, as # is of a column of row numbers. Of equal readings, the first wins.
+		texts := [][]byte{l.bare}
+		if l.commented && d != blanks && (s.sheet || l.bare[0] == byte(d) || i == 0 && l.text[0] == '%') {
+			texts = [][]byte{l.text, l.bare}
+		} else if l.commented {
+			texts = append(texts, l.text)
+		}
+		for _, text := range texts {
+			add(d, d.headings(text))
 		}
 		if d == blanks && all[len(all)-1].score > 0 { // aligned columns may have spaces in their names
 			add(d, wideGap.Split(strings.TrimSpace(string(l.bare)), maxColumns+1))

@@ -44,6 +44,9 @@ func TestOtherColumnsPassThrough(t *testing.T) {
 	stored := strings.NewReplacer("nan", "", " 2.50", "2.5").Replace(labels)
 	for _, c := range [][2]string{
 		{notes, notes},
+		{"#,P,T,x\n1,2,3,4\n", "#,P,T,x\n1,2,3,4\n"},
+		{"% done,P,T,x\n1,2,3,4\n", "% done,P,T,x\n1,2,3,4\n"},
+		{"# id,P,T,x\n1,2,3,4\n", "id,P,T,x\n1,2,3,4\n"},
 		{stream(t, labels, table.Job{Format: table.NPY}), stored},
 		{stream(t, labels, table.Job{Format: table.Parquet}), stored},
 		{file(t, "same_indexed.parquet"), "P,T,x,key,run\n1500,300.5,0.25,00000000-0000-0000-0000-000000000041,5\n2000,,-0.125,,7\n"},
