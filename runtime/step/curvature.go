@@ -47,7 +47,8 @@ func (b *builder) bend(curvature []program.SecondPartial, scales []ref) ref {
 
 // gentle is the truth that the Hessian at a point speaks for the laws over the
 // whole distance moved. It does for those that are quadratic; the others must
-// bend little, or bend much the same a sigma away.
+// bend little, or bend much the same a sigma away. A law that levels off, as tanh
+// does, bends little there; so after a long move its bend must also be steady in proportion.
 func (b *builder) gentle(p *point, u, multipliers, scales []ref) ref {
 	nodes := b.Program.Graph.Nodes
 	varies := make([]bool, len(nodes))
@@ -61,8 +62,11 @@ func (b *builder) gentle(p *point, u, multipliers, scales []ref) ref {
 			others[j] = multipliers[j]
 		}
 	}
-	drift := b.square(b.bend(b.drift(others), scales))
-	return b.any(b.less(b.bend(b.curvature(p, others), scales), b.Const(0.4)), b.less(b.Mul(drift, b.squaredDistance(u)), one))
+	distance, bend := b.squaredDistance(u), b.bend(b.curvature(p, others), scales)
+	drift := b.Mul(b.square(b.bend(b.drift(others), scales)), distance)
+	horizon := 2 + math.Sqrt(float64(len(p.laws))) // each law accounts for about a sigma
+	turns := b.all(b.less(b.Const(horizon*horizon), distance), b.less(b.square(bend), drift))
+	return b.all(b.not(turns), b.any(b.less(bend, b.Const(0.4)), b.less(drift, one)))
 }
 
 // drift returns the change of the curvature over a sigma of every output, at the prediction.

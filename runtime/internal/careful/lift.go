@@ -279,7 +279,24 @@ func (w *rewriter) define(one *lift, unknown ref) {
 	if one.law = len(w.to.Laws); !w.exact(n.A) {
 		one.margin = 2 * epsilon
 	}
-	w.addLaw(g.Select(w.copier.Copy(w.guard[one.node]), g.Sub(w.copier.Copy(n.A), inverse), unknown), program.Zero, false)
+	w.addLaw(g.Select(g.Apply(program.And, w.copier.Copy(w.guard[one.node]), w.alive(n)), g.Sub(w.copier.Copy(n.A), inverse), unknown), program.Zero, false)
+}
+
+// alive returns the truth that a root's operand is not the constant zero of a branch, as in
+// sqrt(max(e, 0)). There w = 0 is a better law than w² = 0, which has no slope.
+func (w *rewriter) alive(root program.Node) ref {
+	n := w.Nodes[root.A]
+	for n.Op == program.Mul && !w.varies[n.A] {
+		n = w.Nodes[n.B]
+	}
+	switch {
+	case n.Op != program.Select || root.Op != program.Sqrt && root.Op != program.Pow:
+	case n.C == program.Zero:
+		return w.copier.Copy(n.A)
+	case n.B == program.Zero:
+		return w.to.Graph.Apply(program.Not, w.copier.Copy(n.A))
+	}
+	return program.One
 }
 
 // exact reports whether r is a difference of two values, which is free of rounding error near zero.

@@ -81,14 +81,16 @@ func (l *lifted) nudge(k int, margin float64) {
 	l.evaluate(l.x)
 	l.differentiate(l.x)
 	gradient := l.gradient(one.law)
-	// The operand of an inverse sine or cosine has an edge at each end.
-	if angle := l.x.p[l.written+k]; finite(one.upper) && (angle > (one.lower+one.upper)/2) == (one.lower < 0) {
+	switch i := l.written + k; {
+	case smaller(l.x.p[i]-one.lower, one.upper-l.x.p[i]) > 1e-3*l.unit[i]: // far from the edge
+		margin = 0
+	case finite(one.upper) && (l.x.p[i] > (one.lower+one.upper)/2) == (one.lower < 0): // at the top of a sine or cosine
 		margin = -margin
 	}
 	need, steepness := margin*l.size[one.law]-l.x.c[one.law], 0.0
 	slope := func(d partial) float64 {
 		i, v := d.output, l.values[d.value]*l.stretch[d.output]
-		if p := l.x.p[i]; int(i) >= l.written || p == l.lower[i] && v*need < 0 || p == l.upper[i] && v*need > 0 {
+		if p := l.x.p[i]; int(i) == l.written+k || p == l.lower[i] && v*need < 0 || p == l.upper[i] && v*need > 0 {
 			return 0
 		}
 		return v

@@ -57,7 +57,7 @@ func (s *Solver) try(share float64) float64 {
 			p = s.lowest(i)
 		case d >= s.roof[i]:
 			p = s.upper[i]
-		case i >= s.predicted && math.Abs(v) < 1e-9*math.Abs(p):
+		case i >= s.predicted && math.Abs(v) < 1e-9*math.Abs(p)+1e-200:
 			p = 0 // only an exact zero satisfies x = 0
 		default:
 			p = v
