@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -50,8 +51,10 @@ type Projector struct {
 	methods    [2]func() *method
 	statement  func() *statement
 	directions func() []float64
-	workers    sync.Pool
-	counts     [numRoutes]atomic.Int64
+	// wild is the distance past which a few starts cannot cover the ground.
+	wild    float64
+	workers sync.Pool
+	counts  [numRoutes]atomic.Int64
 }
 
 // New binds a program. It never guesses a metric: every output that a law or a
@@ -80,6 +83,9 @@ func New(prog *program.Program, o Options) (*Projector, error) {
 		if !c.HasSigma(i) && (inLaw || v.Lower != program.None || v.Upper != program.None || c.Metric.Correlation != nil) {
 			return nil, fmt.Errorf("output %s has no sigma: give it one in the law file, as in +- 2%%, or pass a metric", v.Name)
 		}
+	}
+	if p.wild = math.Inf(1); len(prog.Outputs) <= fewOutputs && slices.Contains(c.Quadratic(), false) {
+		p.wild = 6 + 2*math.Sqrt(float64(len(c.Laws)))
 	}
 	for k, build := range []func(*step.Config) *step.Method{step.Cheap, step.Newton} {
 		p.methods[k] = sync.OnceValue(func() *method { return compile(build(c), len(prog.Outputs), o.Backend) })

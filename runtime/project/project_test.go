@@ -68,6 +68,8 @@ var solved = []struct {
 	{"nearer off a bound", "output a, b [1] >= 0 +- 1; law l: a * b = 0; law m: a + b = 1", nil, nil, row{0.6, 3}, row{0, 1}, math.Sqrt(4.36), false},
 	{"near the tip of a cone", "output x, y [1] +- 0.5; output z [1] >= 0 +- 1; law l: x^2 + y^2 <= z^2 / 4", nil, nil,
 		row{0.06, 0.08, -0.02}, row{0.027, 0.036, 0.09}, 0.11 * math.Sqrt2, false},
+	{"past a plateau", "output x [1] +- 1; output y [1] +- 0.01; law l: y = tanh(x)", nil, nil, row{-8, math.Tanh(1) + 9e-4*math.Pow(math.Cosh(1), 2)},
+		row{1, math.Tanh(1)}, math.Hypot(9, 0.09*math.Pow(math.Cosh(1), 2)), false},
 	{"corner", "output x, y [1] +- 1; law l: y = abs(x)", nil, nil, row{0.5, -2}, row{0, 0}, math.Sqrt(4.25), false},
 	{"nearer past a corner", "output x, y [1] +- 1; law l: y = max(x, 0)", nil, nil, row{-1, 5}, row{2, 2}, math.Sqrt(18), false},
 	{"saddle", "output x [1] +- 1; output y [1] >= 0 +- 1; law l: y^2 = x", nil, nil, row{1.5, 0}, row{1, 1}, math.Sqrt(1.25), false},

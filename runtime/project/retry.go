@@ -38,7 +38,7 @@ func (w *worker) restart() {
 	})
 	w.retry(&w.stragglers, moreStarts, func(p pending) *queue {
 		// A minimum that most starts missed is a sign of many.
-		if 2*p.finds > moreStarts.to {
+		if 2*p.finds > moreStarts.to && p.distance < w.wild {
 			return nil
 		}
 		return &w.hard

@@ -91,7 +91,7 @@ func (w *worker) solveRow(p pending, inputs, predicted []float64) {
 		}
 		result := s.solver.Solve(problem, s.point)
 		switch {
-		case result.Outcome == careful.Solved:
+		case result.Outcome == careful.Solved && (p.finds == 0 || result.Distance < p.distance*(1+1e-7)+1e-7):
 			by, distance = byCareful, result.Distance
 			for i, v := range w.Program().Outputs {
 				if outputs[i] = s.point[i]; v.Unknown && !s.inLaw[i] {

@@ -1,6 +1,8 @@
 package step
 
 import (
+	"slices"
+
 	"github.com/pclc/pclc/runtime/metric"
 	"github.com/pclc/pclc/runtime/program"
 )
@@ -45,6 +47,20 @@ func (c *Config) InLaws() []bool {
 		}
 	})
 	return used
+}
+
+// Quadratic reports, for each of the chosen laws, whether its Hessian is the same everywhere.
+func (c *Config) Quadratic() []bool {
+	nodes := c.Program.Graph.Nodes
+	varies := make([]bool, len(nodes))
+	for r, n := range nodes {
+		varies[r] = n.Op == program.Output || n.Op == program.Side || n.Op.Arity() > 0 && (varies[n.A] || varies[n.B] || varies[n.C])
+	}
+	quadratic := make([]bool, len(c.Laws))
+	for j, number := range c.Laws {
+		quadratic[j] = !slices.ContainsFunc(c.Program.Laws[number].Residual.Hessian, func(h program.SecondPartial) bool { return varies[h.Value] })
+	}
+	return quadratic
 }
 
 // NeededInputs reports, for each input, whether the answer can depend on it.

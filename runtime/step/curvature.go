@@ -50,15 +50,9 @@ func (b *builder) bend(curvature []program.SecondPartial, scales []ref) ref {
 // bend little, or bend much the same a sigma away. A law that levels off, as tanh
 // does, bends little there; so after a long move its bend must also be steady in proportion.
 func (b *builder) gentle(p *point, u, multipliers, scales []ref) ref {
-	nodes := b.Program.Graph.Nodes
-	varies := make([]bool, len(nodes))
-	for r, n := range nodes {
-		refs, count := n.Operands()
-		varies[r] = n.Op == program.Output || n.Op == program.Side || slices.ContainsFunc(refs[:count], func(r ref) bool { return varies[r] })
-	}
 	others := make([]ref, len(multipliers))
-	for j, l := range p.laws {
-		if slices.ContainsFunc(l.Residual.Hessian, func(h program.SecondPartial) bool { return varies[h.Value] }) {
+	for j, quadratic := range b.Quadratic() {
+		if !quadratic {
 			others[j] = multipliers[j]
 		}
 	}

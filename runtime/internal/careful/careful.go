@@ -3,7 +3,8 @@
 // A descent (descend.go) takes Newton steps on an augmented Lagrangian, which
 // asks nothing of the laws' rank, to a minimum of one smooth piece of the laws.
 // Around it, corners.go moves between pieces and restart.go looks for nearer
-// minima. docs/careful-solver.md tells the whole story.
+// minima. Laws with roots or many corners are first tried in a smoother form
+// (lift.go). docs/careful-solver.md tells the whole story.
 package careful
 
 import (

@@ -93,7 +93,8 @@ func (s *Solver) turn(switches []int, away bool) bool {
 			limits = append(limits, s.n+j)
 		}
 	}
-	return s.leave(limits)
+	better, _ := s.leave(limits)
+	return better
 }
 
 // touchedSwitches lists those that the local record is on. It leaves out, and

@@ -59,6 +59,8 @@ type descent struct {
 	trusted bool
 	// calm is the sharpness before the last step, if that was whole and still; otherwise it is infinite.
 	calm float64
+	// warm makes the next descent start with the best record's multipliers.
+	warm bool
 	// bold takes each Newton step whether or not it lowers the merit.
 	bold bool
 	// path, change and correction are the line search's: a direction, the constraints' slopes along it, and its bend.
@@ -100,6 +102,16 @@ func (s *Solver) begin(softness float64) bool {
 	s.softness, s.softest, s.damping, s.lastShift, s.stride, s.sharpness = softness, softness, 0, 0, 1, 0
 	s.steps, s.failures, s.calm = 0, 0, math.Inf(1)
 	s.trusted, s.steady = true, false
+	if s.warm {
+		s.warm = false
+		s.linearise(true)
+		for j, y := range s.best.multipliers {
+			s.lambda[j], s.estimate[j] = y/s.weight[j], y/s.weight[j]
+			if y != 0 {
+				s.held[s.n+j] = hold(math.Copysign(1, y))
+			}
+		}
+	}
 	return true
 }
 

@@ -46,9 +46,9 @@ func (t trend) through(op trend) (result trend) {
 // lifter finds what to lift. Its graph is a copy of the program's, to which it may add.
 type lifter struct {
 	*program.Graph
-	setup  Setup
-	varies []bool
-	sole   []int
+	setup           Setup
+	varies, squares []bool
+	sole            []int
 	// pressed is the laws' trend in each node, and guard the truth that they use it.
 	pressed []trend
 	guard   []ref
@@ -119,8 +119,8 @@ func (l *lifter) use(r ref, t trend, guard ref) {
 	l.pressed[r], l.guard[r] = l.pressed[r]|t, l.Apply(program.Or, l.guard[r], guard)
 }
 
-// find returns the nodes to lift.
-func (l *lifter) find() (nodes []ref) {
+// find returns the nodes to lift, and the cones to blunt.
+func (l *lifter) find() (nodes, cones []ref) {
 	l.pressLaws()
 	for r := ref(len(l.varies) - 1); r > program.One; r-- {
 		n, guard := l.Nodes[r], l.guard[r]
@@ -140,7 +140,9 @@ func (l *lifter) find() (nodes []ref) {
 			l.use(n.B, rises|falls, l.Apply(program.And, guard, n.A))
 			l.use(n.C, rises|falls, l.Apply(program.And, guard, l.Apply(program.Not, n.A)))
 		default:
-			if l.isRoot(r) {
+			if root := l.isRoot(r); root && n.Op == program.Sqrt && l.squares[n.A] {
+				cones = append(cones, r)
+			} else if root {
 				nodes = append(nodes, r)
 			}
 			operands, count := n.Operands()
@@ -150,7 +152,7 @@ func (l *lifter) find() (nodes []ref) {
 			}
 		}
 	}
-	return nodes
+	return nodes, cones
 }
 
 // isRoot reports whether node r has an edge, of several outputs, on which an answer can lie.
@@ -187,23 +189,37 @@ type rewriter struct {
 	lifts  []lift
 }
 
-// liftLaws returns a setup with more unknowns and laws, and the graph of the
-// lifts' guesses. There are no lifts if the laws need none, or would grow too large.
-func liftLaws(setup Setup) (Setup, []lift, *program.Graph) {
+// lifting is a smoother form of some laws.
+type lifting struct {
+	// setup has an unknown for each lift, and an input for each cone.
+	setup Setup
+	lifts []lift
+	// cones and the lifts' nodes are in graph.
+	cones []ref
+	graph *program.Graph
+}
+
+// liftLaws reports false if the laws need no other form, or would grow too large.
+func liftLaws(setup Setup) (lifting, bool) {
 	p := setup.Program
 	l := &lifter{Graph: p.Graph.Clone(), setup: setup, varies: dependents(p.Graph), sole: soleOutputs(p.Graph, len(p.Outputs))}
 	l.pressed, l.guard, l.divides = make([]trend, len(l.Nodes)), make([]ref, len(l.Nodes)), make([]bool, len(l.Nodes))
-	nodes := l.find()
-	if len(nodes) == 0 {
-		return setup, nil, nil
+	l.squares = squares(l.Graph, l.varies)
+	nodes, cones := l.find()
+	if len(nodes)+len(cones) == 0 {
+		return lifting{}, false
 	}
 	g := program.NewGraph()
 	w := &rewriter{lifter: l, d: symbolic.NewDifferentiator(&symbolic.Algebra{Graph: g})}
-	w.to = &program.Program{Graph: g, Inputs: p.Inputs, Params: p.Params, Outputs: slices.Clone(p.Outputs)}
+	w.to = &program.Program{Graph: g, Inputs: slices.Clone(p.Inputs), Params: p.Params, Outputs: slices.Clone(p.Outputs)}
 	w.copier = program.NewCopier(l.Graph, g, w.leaf)
 	for _, r := range nodes {
 		w.declare(r)
 	}
+	for _, r := range slices.Backward(cones) { // inner ones first
+		w.blunt(r)
+	}
+	slices.Reverse(cones)
 	for _, j := range setup.Laws {
 		law := p.Laws[j]
 		w.addLaw(w.copier.Copy(law.Residual.Value), w.copier.Copy(law.Within), law.Inequality)
@@ -212,13 +228,13 @@ func liftLaws(setup Setup) (Setup, []lift, *program.Graph) {
 		w.define(&w.lifts[k], g.Leaf(program.Output, len(p.Outputs)+k))
 	}
 	if w.d.Exhausted() {
-		return setup, nil, nil
+		return lifting{}, false
 	}
 	setup.Program, setup.Laws = w.to, make([]int, len(w.to.Laws))
 	for j := range setup.Laws {
 		setup.Laws[j] = j
 	}
-	return setup, w.lifts, l.Graph
+	return lifting{setup, w.lifts, cones, l.Graph}, true
 }
 
 func (w *rewriter) leaf(op program.Op, number int) ref {

@@ -9,30 +9,33 @@ import (
 // lifted solves the laws in the smoother form that liftLaws gives them.
 type lifted struct {
 	*Solver
-	lifts   []lift
-	guesses *program.Evaluator
-	row     Row
-	hint    []float64
+	lifts          []lift
+	guesses, cones *program.Evaluator
+	row            Row
+	// last is the minimum at the cones' last radius.
+	hint, last []float64
+	// For each cone: its value at the prediction, and its change over a sigma.
+	heights, spans []float64
 }
 
 // newLifted returns nil if the laws have nothing to lift.
 func newLifted(written Setup) *lifted {
-	setup, lifts, g := liftLaws(written)
-	if lifts == nil {
+	form, ok := liftLaws(written)
+	if !ok {
 		return nil
 	}
-	l := &lifted{Solver: newSolver(setup), lifts: lifts}
-	l.row = Row{Predicted: vector(l.n), Sigma: vector(l.n), Lower: vector(l.n), Upper: vector(l.n)}
-	l.hint, l.written = vector(l.n), len(written.Program.Outputs)
-	guesses := make([]ref, len(lifts))
-	for k, one := range lifts {
+	l := &lifted{Solver: newSolver(form.setup), lifts: form.lifts, heights: vector(len(form.cones)), spans: vector(len(form.cones))}
+	l.row = Row{Inputs: vector(len(l.inputs)), Predicted: vector(l.n), Sigma: vector(l.n), Lower: vector(l.n), Upper: vector(l.n)}
+	l.hint, l.last, l.written = vector(l.n), vector(l.n), len(written.Program.Outputs)
+	guesses := make([]ref, len(l.lifts))
+	for k, one := range l.lifts {
 		i := l.written + k
 		guesses[k], l.row.Lower[i], l.row.Upper[i] = one.guess, one.lower, one.upper
-		l.logged[i] = g.Nodes[one.node].Op == program.Log
+		l.logged[i] = form.graph.Nodes[one.node].Op == program.Log
 	}
 	p := *written.Program
-	p.Graph = g
-	l.guesses = p.NewEvaluator(written.Params, guesses...)
+	p.Graph = form.graph
+	l.guesses, l.cones = p.NewEvaluator(written.Params, guesses...), p.NewEvaluator(written.Params, form.cones...)
 	return l
 }
 
@@ -46,18 +49,32 @@ func (l *lifted) extend(to, point []float64) []float64 {
 // as written. They allow all that those do, so it is then a minimum of both.
 func (s *Solver) solveLifted(r Row) bool {
 	l := s.lifted
-	l.row.Inputs, l.row.Hint = r.Inputs, nil
+	l.row.Hint = nil
+	copy(l.row.Inputs, r.Inputs)
 	copy(l.row.Sigma, r.Sigma)
 	copy(l.row.Lower, r.Lower)
 	copy(l.row.Upper, r.Upper)
 	l.extend(l.row.Predicted, s.origin)
-	l.pose(l.row)
+	l.measureCones(s, r.Inputs)
+	l.sharpen(bluntest)
 	if r.Hint != nil {
 		l.row.Hint = l.extend(l.hint, r.Hint)
 	}
-	if l.explore(l.row.Hint); !l.best.found {
-		return false
+	l.explore(l.row.Hint)
+	for radius := bluntest; l.best.found; radius = l.follow(radius) {
+		sharp := len(l.spans) == 0 || radius <= sharpest
+		if (sharp || radius <= fine) && s.adoptLifted() {
+			return true
+		} else if sharp {
+			break
+		}
 	}
+	return false
+}
+
+// adoptLifted takes the lifted laws' best point, if it obeys the laws as written once its rounding errors are mended.
+func (s *Solver) adoptLifted() bool {
+	l := s.lifted
 	l.holdSides(&l.best)
 	for margin := 0.0; margin < rounding; margin = larger(2*margin, epsilon/2) {
 		for k, one := range l.lifts {

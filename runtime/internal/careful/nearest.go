@@ -1,6 +1,7 @@
 package careful
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,6 +23,42 @@ func (s *Solver) convex() bool {
 	}
 	s.softness = larger(s.softness, stiff)
 	return s.factor(flat)
+}
+
+// strainAtBest returns the laws' part of the Lagrangian at s.x, with the best point's multipliers.
+func (s *Solver) strainAtBest() (sum float64) {
+	for j, y := range s.best.multipliers {
+		if y > 0 {
+			sum += y * (s.x.c[j] - s.high[j])
+		} else if y < 0 && finite(s.low[j]) {
+			sum += y * (s.x.c[j] - s.low[j])
+		}
+	}
+	return sum
+}
+
+// approachSuspect puts s.x where the way from the prediction to the suspect crosses
+// the laws. Past there they may be too flat to lead back, as tanh is.
+func (s *Solver) approachSuspect() {
+	s.letGo()
+	past := func(share float64) bool {
+		for i, p := range s.suspect {
+			if s.path[i] = s.origin[i] + share*(p-s.origin[i]); s.log[i] {
+				s.path[i] = s.origin[i] * math.Pow(p/s.origin[i], share)
+			}
+		}
+		s.place(s.x, s.path)
+		return s.evaluate(s.x) && s.strainAtBest() < 0
+	}
+	short, long := 0.0, 1.0
+	for k := 0; k < 12 && past(long); k++ {
+		if middle := (short + long) / 2; past(middle) {
+			long = middle
+		} else {
+			short = middle
+		}
+	}
+	past(long)
 }
 
 // evidentlyNearest reports whether the best point shows no sign of a nearer one.
@@ -55,14 +92,7 @@ func (s *Solver) evidentlyNearest() bool {
 		if !defined {
 			continue
 		}
-		lagrangian := s.x.cost
-		for j, y := range best.multipliers {
-			if y > 0 {
-				lagrangian += y * (s.x.c[j] - s.high[j])
-			} else if y < 0 && finite(s.low[j]) {
-				lagrangian += y * (s.x.c[j] - s.low[j])
-			}
-		}
+		lagrangian := s.x.cost + s.strainAtBest()
 		// It must rise by a share of what the distance alone would make it.
 		for i, z := range s.x.z {
 			s.path[i] = z - best.z[i]

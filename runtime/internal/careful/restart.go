@@ -41,7 +41,7 @@ func newSearch(y *system) search {
 }
 
 func (s *Solver) forget() {
-	s.best.found, s.local.found, s.bold = false, false, false
+	s.best.found, s.local.found, s.bold, s.warm = false, false, false, false
 	s.failure = failure{outcome: NotConverged, off: math.Inf(1)}
 	if s.laws > 0 {
 		s.failure.law = s.constraints[0].law
@@ -63,7 +63,7 @@ func (s *Solver) explore(hint []float64) {
 		s.settle(soft)
 	}
 	for k := 0; k < rescueStarts && (s.costless || s.failure.repeats < maxRepeats) && !s.best.found && !s.finished(); k++ {
-		s.bold = k%4 == 0 && s.predicted < s.n
+		s.bold = k%4 == 0 && (s.predicted < s.n || s.failure.outcome == NotConverged)
 		if s.place(s.x, s.origin); k > 0 || !s.bold {
 			s.letGo()
 			s.scatter(k)
@@ -75,7 +75,7 @@ func (s *Solver) explore(hint []float64) {
 		// Any nearer point lies in the ball that the best one spans around the prediction.
 		switch s.heading(k); {
 		case s.suspected:
-			s.place(s.x, s.suspect)
+			s.approachSuspect()
 			s.suspected = false
 		case k < 5:
 			s.venture(s.origin, 1)

@@ -87,6 +87,8 @@ var known = []struct {
 	{"rim of a dome", space + "law l: z = sqrt(25 - x^2 - y^2)", values{6, 8, -12}, values{3, 4, 0}, 13},
 	{"edge of an inverse sine", space + "law l: z = asin(x - y)", values{3, 0, math.Pi/2 + 1}, values{2, 1, math.Pi / 2}, math.Sqrt(3)},
 	{"edge of an inverse cosine", space + "law l: z = acos(x - y)", values{3, 0, -1}, values{2, 1, 0}, math.Sqrt(3)},
+	{"edge within an edge", space + "law l: z = sqrt(1 - sqrt(x - y))", values{3, 0, -1}, values{2, 1, 0}, math.Sqrt(3)},
+	{"root of a ramp", space + "law l: z = sqrt(max(x - y, 0))", values{1, 3, -1}, values{1, 3, 0}, 1},
 	{"edge in a branch", space + "law l: z = if(x > y, sqrt(x - y), -sqrt(y - x))", values{1, 1, 0}, values{1, 1, 0}, 0},
 	{"just off the tip of a cone", "output x, y [1] +- 1; output z [1] >= 0 +- 1; law l: x^2 + y^2 <= z^2", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},
 	{"just off a tip that a law makes", space + "law l: x^2 + y^2 <= z^2; law m: z >= 0", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},
@@ -190,6 +192,22 @@ func TestManyTangledCorners(t *testing.T) {
 	}
 	if solved < 20 {
 		t.Errorf("only %d rows were solved", solved)
+	}
+}
+
+// The answer shortens every pair by the same length, or to nothing.
+func TestManyCones(t *testing.T) {
+	const cones, cut = 30, 1.5
+	random, predicted, want, total := rand.New(rand.NewPCG(1, 2)), make(values, 2*cones), make(values, 2*cones), 0.0
+	for i := range cones {
+		x, y := random.NormFloat64(), random.NormFloat64()
+		kept := max(0, 1-cut/math.Hypot(x, y))
+		predicted[i], predicted[cones+i], want[i], want[cones+i] = x, y, kept*x, kept*y
+		total += kept * math.Hypot(x, y)
+	}
+	f, got := prepare(t, "input c [1]; output x[1..30], y[1..30] [1] +- 1; law l: sum(i in 1..30: sqrt(x[i]^2 + y[i]^2)) <= c", nil), make(values, 2*cones)
+	if result := f.Solve(f.row(values{total}, predicted), got); result.Outcome != Solved || floats.Distance(got, want, math.Inf(1)) > 1e-7 {
+		t.Errorf("got %v with %+v, want %v", got, result, want)
 	}
 }
 

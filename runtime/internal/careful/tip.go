@@ -1,6 +1,9 @@
 package careful
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // At the tip of the cone x² + y² <= z², z >= 0, the law has no slope. While z is
 // on its bound, x and y are squeezed to zero by a boundless multiplier, and no
@@ -31,28 +34,30 @@ func (s *Solver) findTips(tips []int) []int {
 	return tips
 }
 
-// leaveTips moves the limits at the local record's tips inwards, each alone and
-// then all together, and reports whether that led to a better minimum.
+// leaveTips moves the limits at the local record's tips inwards, and reports whether
+// that led to a better minimum. It moves them all at once or, if the laws forbid that, each alone.
 func (s *Solver) leaveTips() bool {
 	tips := s.local.tips
-	from := func(limits []int) bool {
+	from := func(limits []int) (better, tried bool) {
 		s.holdSides(&s.local)
 		s.place(s.x, s.local.p)
 		return s.leave(limits)
 	}
-	for k := range tips {
-		if from(tips[k : k+1]) {
-			return true
-		}
+	if len(tips) == 0 {
+		return false
 	}
-	return len(tips) > 1 && from(tips)
+	better, tried := from(tips)
+	for k := 0; k < len(tips) && len(tips) > 1 && !tried && !better; k++ {
+		better, _ = from(tips[k : k+1])
+	}
+	return better
 }
 
-// leave descends from s.x with the given limits moved inwards and then, unless
-// that costs far more than the local record, with them put back. It reports whether that was better.
-func (s *Solver) leave(limits []int) bool {
+// leave descends from s.x with the given limits moved inwards and then, unless each is
+// pressed hard, with them put back. It reports whether that was better, and whether it could be tried.
+func (s *Solver) leave(limits []int) (better, tried bool) {
 	if !s.begin(firm) {
-		return false
+		return false, false
 	}
 	s.linearise(true)
 	s.frame()
@@ -67,10 +72,11 @@ func (s *Solver) leave(limits []int) bool {
 	for j := range s.laws {
 		s.limitLaw(j, 0)
 	}
-	if end != arrived || s.x.cost > s.local.cost+10*tipOffset*tipOffset {
-		return false
+	if end != arrived {
+		return false, end == outdone
 	}
-	return s.attempt(stiff)
+	loose := slices.ContainsFunc(limits, func(k int) bool { return s.held[k] == free || math.Abs(s.slope[k]) < 10*tipOffset })
+	return loose && s.attempt(stiff), true
 }
 
 // moveLimit moves the limit that item k is on inwards, and s.x with it.
