@@ -59,7 +59,7 @@ func (b *builder) gentle(p *point, u, multipliers, scales []ref) ref {
 	distance, bend := b.squaredDistance(u), b.bend(b.curvature(p, others), scales)
 	drift := b.Mul(b.square(b.bend(b.drift(others), scales)), distance)
 	horizon := 2 + math.Sqrt(float64(len(p.laws))) // each law accounts for about a sigma
-	turns := b.all(b.less(b.Const(horizon*horizon), distance), b.less(b.square(bend), drift))
+	turns := b.all(b.less(b.Const(horizon*horizon), distance), b.less(b.scale(4, b.square(bend)), drift))
 	return b.all(b.not(turns), b.any(b.less(bend, b.Const(0.4)), b.less(drift, one)))
 }
 

@@ -148,8 +148,10 @@ func (s *Solver) settle(softness float64) {
 	// With the budget spent, a corner or a tip may not have been looked around.
 	sure := !s.doubted && (s.budget > 0 || s.m == s.laws && len(s.local.tips) == 0)
 	if s.local.found && sure && (!s.best.found || s.local.cost < s.best.cost*(1-1e-10)) {
+		// Samples cannot vouch for laws that have already shown two minima.
+		s.several = s.several || s.best.found && s.local.cost < 0.99*s.best.cost && !s.quadratic
 		s.best, s.local = s.local, s.best
-		s.best.evident = s.evidentlyNearest()
+		s.best.evident = s.evidentlyNearest() && !s.several
 	}
 }
 

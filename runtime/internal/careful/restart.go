@@ -30,6 +30,8 @@ type search struct {
 	// If suspected, suspect is a place that looks as if a nearer point is close to it.
 	suspect   []float64
 	suspected bool
+	// several says that a minimum was bettered.
+	several bool
 	// doubted says that local is on a corner where too many switches meet for all ways on to be tried.
 	doubted bool
 	// touched has room to list the switches.
@@ -41,7 +43,7 @@ func newSearch(y *system) search {
 }
 
 func (s *Solver) forget() {
-	s.best.found, s.local.found, s.bold, s.warm = false, false, false, false
+	s.best.found, s.local.found, s.bold, s.warm, s.several = false, false, false, false, false
 	s.failure = failure{outcome: NotConverged, off: math.Inf(1)}
 	if s.laws > 0 {
 		s.failure.law = s.constraints[0].law
@@ -78,7 +80,7 @@ func (s *Solver) explore(hint []float64) {
 			s.approachSuspect()
 			s.suspected = false
 		case k < 5:
-			s.venture(s.origin, 1)
+			s.venture(s.origin, [2]float64{1, 0.4}[k/3])
 		default:
 			s.venture(s.best.p, 0.3)
 		}
