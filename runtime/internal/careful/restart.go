@@ -57,12 +57,15 @@ func (s *Solver) explore(hint []float64) {
 	if hint != nil {
 		s.place(s.x, hint)
 		s.settle(stiff)
+		// Newton's method may have leapt a whole period of a sine to get there.
+		s.best.evident = s.best.evident && s.quadratic
 	} else {
 		s.comeToRest()
 	}
 	if !s.finished() {
 		s.place(s.x, s.origin)
 		s.settle(soft)
+		s.best.evident = s.best.found && (s.best.evident || hint != nil && !s.several && s.evidentlyNearest())
 	}
 	for k := 0; k < rescueStarts && (s.costless || s.failure.repeats < maxRepeats) && !s.best.found && !s.finished(); k++ {
 		s.bold = k%4 == 0 && (s.predicted < s.n || s.failure.outcome == NotConverged)
