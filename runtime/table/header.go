@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -168,6 +169,9 @@ func (s *sniffer) fit(h header, rows [][]string) (fit int) {
 
 // withHeader matches the columns, and reads the row of units if there is one.
 func (s *sniffer) withHeader(h header) (form, error) {
+	if bytes.IndexByte(s.lines[h.line].text, 0) >= 0 {
+		return form{}, s.errorAt(h.line, errors.New("the header holds binary data, not text"))
+	}
 	l, err := s.byName(s.name, s.withUnnamed(h))
 	if err != nil {
 		return form{}, s.errorAt(h.line, err)
