@@ -60,6 +60,8 @@ func (b *builder) gentle(p *point, u, multipliers, scales []ref) ref {
 	drift := b.Mul(b.square(b.bend(b.drift(others), scales)), distance)
 	horizon := 2 + math.Sqrt(float64(len(p.laws))) // each law accounts for about a sigma
 	turns := b.all(b.less(b.Const(horizon*horizon), distance), b.less(b.scale(4, b.square(bend)), drift))
+	// Nothing is known of how it bends along an unknown, so there a very long move is suspect.
+	turns = b.any(turns, b.all(b.less(b.Const(4*horizon*horizon), distance), b.not(b.finite(drift))))
 	return b.all(b.not(turns), b.any(b.less(bend, b.Const(0.4)), b.less(drift, one)))
 }
 

@@ -3,6 +3,8 @@ package careful
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/pclc/pclc/runtime/program"
 )
 
@@ -66,28 +68,35 @@ func (l *lifted) sharpen(radius float64) {
 	for c, span := range l.spans {
 		radii[c] = larger(radius*span, 1e-150)
 	}
+	l.radius = radius
 	l.pose(l.row)
 }
 
-// follow takes the best point at one radius to a minimum at a smaller one, which
-// it returns. The point moves in step with the radius, so the last move foretells this one.
-func (l *lifted) follow(radius float64) float64 {
-	next := sharpest
+// follow takes the best point to a minimum at a smaller radius. The point moves
+// in step with the radius, so the last move foretells this one. If the descent
+// overshoots a tip that barely holds, it tries again with a smaller change.
+func (l *lifted) follow() {
+	radius, ratio := l.radius, sharpest/l.radius
 	for c, height := range l.cones.Eval(l.row.Inputs, l.best.p) {
 		if height < 30*radius*l.spans[c] || radius <= fine {
-			next = radius * sharpening
+			ratio = sharpening
 		}
 	}
 	for i, p := range l.best.p {
-		if l.hint[i] = p; radius < bluntest && !l.log[i] {
-			l.hint[i] += (p - l.last[i]) * sharpening
+		if l.drift[i] = 0; radius < bluntest && !l.log[i] {
+			l.drift[i] = (p - l.last[i]) / (radius - l.lastRadius)
 		}
 	}
 	copy(l.last, l.best.p)
-	l.sharpen(next)
-	l.forget()
-	l.place(l.x, l.hint)
-	l.warm = true
-	l.settle(stiff)
-	return next
+	l.lastRadius = radius
+	for _, ratio := range [...]float64{ratio, 0.4, 0.7} {
+		l.sharpen(radius * ratio)
+		floats.AddScaledTo(l.hint, l.last, l.radius-radius, l.drift)
+		l.forget()
+		l.place(l.x, l.hint)
+		l.warm = true
+		if l.settle(stiff); l.best.found {
+			return
+		}
+	}
 }

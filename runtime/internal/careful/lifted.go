@@ -12,8 +12,10 @@ type lifted struct {
 	lifts          []lift
 	guesses, cones *program.Evaluator
 	row            Row
-	// last is the minimum at the cones' last radius.
-	hint, last []float64
+	hint           []float64
+	// last is the minimum at the cones' last radius, and drift its derivative by the radius.
+	radius, lastRadius float64
+	last, drift        []float64
 	// For each cone: its value at the prediction, and its change over a sigma.
 	heights, spans []float64
 }
@@ -26,7 +28,7 @@ func newLifted(written Setup) *lifted {
 	}
 	l := &lifted{Solver: newSolver(form.setup), lifts: form.lifts, heights: vector(len(form.cones)), spans: vector(len(form.cones))}
 	l.row = Row{Inputs: vector(len(l.inputs)), Predicted: vector(l.n), Sigma: vector(l.n), Lower: vector(l.n), Upper: vector(l.n)}
-	l.hint, l.last, l.written = vector(l.n), vector(l.n), len(written.Program.Outputs)
+	l.hint, l.last, l.drift, l.written = vector(l.n), vector(l.n), vector(l.n), len(written.Program.Outputs)
 	guesses := make([]ref, len(l.lifts))
 	for k, one := range l.lifts {
 		i := l.written + k
@@ -61,9 +63,9 @@ func (s *Solver) solveLifted(r Row) bool {
 		l.row.Hint = l.extend(l.hint, r.Hint)
 	}
 	l.explore(l.row.Hint)
-	for radius := bluntest; l.best.found; radius = l.follow(radius) {
-		sharp := len(l.spans) == 0 || radius <= sharpest
-		if (sharp || radius <= fine) && s.adoptLifted() {
+	for ; l.best.found; l.follow() {
+		sharp := len(l.spans) == 0 || l.radius < 2*sharpest
+		if (sharp || l.radius <= fine) && s.adoptLifted() {
 			return true
 		} else if sharp {
 			break

@@ -93,6 +93,8 @@ var known = []struct {
 	{"just off the tip of a cone", "output x, y [1] +- 1; output z [1] >= 0 +- 1; law l: x^2 + y^2 <= z^2", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},
 	{"just off a tip that a law makes", space + "law l: x^2 + y^2 <= z^2; law m: z >= 0", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},
 	{"just off the tip of a root", space + "law l: sqrt(x^2 + y^2) <= z", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},
+	{"a tip that barely holds", space + "law l: sqrt(x^2 + y^2) <= 0.6 * z", values{-0.3296745294, 2.1629559904, -1.313029735}, values{0, 0, 0},
+		math.Hypot(math.Hypot(0.3296745294, 2.1629559904), 1.313029735)},
 	{"a cone whose tip is a line", space + "law l: sqrt((x - y)^2 + z^2) <= 0", values{1, 3, 1}, values{2, 2, 0}, math.Sqrt(3)},
 	{"entropy with a part that is nil", "output x, y, z [1] >= 0 +- 0.01; law l: x + y + z = 1; law m: x * log(x) + y * log(y) + z * log(z) <= -0.5",
 		values{0.5, 0.5, -0.05}, values{0.5, 0.5, 0}, 5},
