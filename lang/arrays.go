@@ -46,7 +46,7 @@ func newList(items []value) value {
 	a := newArray(1)
 	a.list = true
 	for i, item := range items {
-		a.add(&cell{point: point{key: key{element(i + 1)}}, state: done, value: item})
+		a.add(&cell{key: key{element(i + 1)}, state: done, value: item})
 	}
 	return value{kind: arrayKind, array: a}
 }

@@ -87,8 +87,8 @@ func Check(filename string, src []byte, tables fs.FS, mode Mode) (*System, error
 	g := program.NewGraph()
 	name := strings.TrimSuffix(filepath.Base(filename), filepath.Ext(filename))
 	c := &checker{
-		System: System{Program: &program.Program{Name: syntax.Printable(name), Graph: g}, File: file},
-		g:      g, tables: tables, mode: mode, named: map[string]program.Ref{},
+		Program: &program.Program{Name: syntax.Printable(name), Graph: g}, File: file,
+		g: g, tables: tables, mode: mode, named: map[string]program.Ref{},
 		errs: errs, stopped: len(errs) >= syntax.MaxErrors,
 		inverses: map[inverseKey]inverse{}, missing: map[string]bool{}, symbols: map[string]*symbol{}, units: map[string]*unit{}, columns: map[string]syntax.Span{},
 		next: map[program.Ref]program.Ref{}, primes: map[program.Ref]program.Ref{}, reported: map[syntax.Span]bool{},

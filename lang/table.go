@@ -190,7 +190,7 @@ func (c *checker) readColumn(t *table, column int, at syntax.Span) value {
 	}
 	a, names := newArray(1), t.holdsNames(column)
 	for i, row := range t.Rows {
-		x, fault := &cell{point: point{key: key{t.rows.at(i)}}, state: done}, ""
+		x, fault := &cell{key: key{t.rows.at(i)}, state: done}, ""
 		switch read := row[column]; {
 		case read.IsNumber && !math.IsInf(read.Value*u.Scale, 0):
 			if x.value = c.plain(read.Value); u.text != "" {

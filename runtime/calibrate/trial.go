@@ -27,7 +27,7 @@ func (d *data) validate(f form) (trial, error) {
 			varying = append(varying, j)
 		}
 	}
-	t := trial{Candidate: Candidate{Name: f.name()}, rmse: make([]float64, len(varying))}
+	t := trial{Name: f.name(), rmse: make([]float64, len(varying))}
 	for fold := range min(folds, len(d.judged)) {
 		var rows []int
 		for at := fold; at < len(d.judged); at += folds {

@@ -1,5 +1,7 @@
 package program
 
+import "slices"
+
 // vanishing says that a node goes to zero as base does, to the given power.
 type vanishing struct {
 	base  Ref
@@ -23,15 +25,15 @@ func (p *Program) SmoothSwitches() []bool {
 		roots, exposed[s.Gap.Value] = append(roots, s.Gap.Value), true
 	}
 	smooth, used := make([]bool, len(p.Switches)), p.Graph.Reachable(roots...)
-	for r := len(nodes) - 1; r >= 0; r-- {
-		switch n := nodes[r]; {
+	for r, n := range slices.Backward(nodes) {
+		switch {
 		case n.Op == Side:
 			smooth[n.A] = !exposed[r] && !divides[zeros[r].base]
 		case n.Op == Div && used[r]:
 			divides[zeros[n.B].base] = true
 		}
 		covers := zeros[r].power > 1 || !exposed[r]
-		operands, count := nodes[r].Operands()
+		operands, count := n.Operands()
 		for _, operand := range operands[:count] {
 			if used[r] && (!covers || zeros[r].power == 0 || zeros[operand].base != zeros[r].base) {
 				exposed[operand] = true

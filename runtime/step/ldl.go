@@ -1,5 +1,7 @@
 package step
 
+import "slices"
+
 import "github.com/pclc/pclc/runtime/internal/sparse"
 
 // workLimit is the most multiply-adds worth unrolling for a matrix of n rows.
@@ -108,8 +110,7 @@ func (m *matrix) solve(rhs []ref, adjust func(k int, x ref) ref) []ref {
 			updates[i] = append(updates[i], product{m.Neg(m.rows[k].factors[place]), x[k]})
 		}
 	}
-	for n := len(m.order) - 1; n >= 0; n-- {
-		k := m.order[n]
+	for _, k := range slices.Backward(m.order) {
 		r := &m.rows[k]
 		terms := make([]product, len(r.below))
 		for place, i := range r.below {

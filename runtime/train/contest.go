@@ -52,7 +52,7 @@ func (c *contest) run(ctx context.Context, folds []fold) (*entry, error) {
 		var running []*entry
 		for _, family := range families {
 			brief := family == MLP && c.Family == Auto && folds[0].training.Rows <= gp.MaxCentres
-			running = append(running, &entry{Candidate: Candidate{Family: family}, job: job{family: family, scaling: scaling, brief: brief}})
+			running = append(running, &entry{Family: family, job: job{family: family, scaling: scaling, brief: brief}})
 		}
 		c.entries = append(c.entries, running...)
 		if running, err = c.race(ctx, running, folds); err != nil {

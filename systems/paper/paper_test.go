@@ -61,7 +61,7 @@ func TestInterruptedRunResumesAndReportsEveryStudy(t *testing.T) {
 	}
 
 	page := read(t, summary.Report)
-	for _, name := range strings.Fields("fig2 fig3 table1 lambda fig4ab fig4c fig4d fig5a fig5b fig5c fig5d fig6") {
+	for name := range strings.FieldsSeq("fig2 fig3 table1 lambda fig4ab fig4c fig4d fig5a fig5b fig5c fig5d fig6") {
 		rows, err := csv.NewReader(strings.NewReader(read(t, filepath.Join(o.Dir, name+".csv")))).ReadAll()
 		if err != nil || len(rows) < 3 || slices.Contains(slices.Concat(rows...), "") {
 			t.Errorf("%s.csv has %d rows, with gaps or too few: %v", name, len(rows), err)
@@ -138,7 +138,7 @@ func TestSharesOfImprovedStarts(t *testing.T) {
 		return motions{Errors: each(starts, func(e []float64) trajectoryError { return trajectoryError{States: e} })}
 	}
 	flat := []float64{2, 2, 2, 2}
-	s := springStudies{plan: plan{starts: 4}, networks: map[kind][]*springTrial{nn: {{Stages: []motions{
+	s := springStudies{starts: 4, networks: map[kind][]*springTrial{nn: {{Stages: []motions{
 		errors(flat, flat, flat, flat),
 		errors([]float64{1, 1, 1, 1}, []float64{1, 1, 1, 3}, []float64{1, 1, 1, 9}, flat),
 	}}}}}

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pclc/pclc/runtime/table"
-	"github.com/pclc/pclc/runtime/train"
 	"github.com/pclc/pclc/systems/paper"
 )
 
@@ -81,7 +80,7 @@ func (e *env) readPlasmaData(path string) (paper.Table, error) {
 	if err != nil {
 		return paper.Table{}, err
 	}
-	return paper.Table{Name: filepath.Base(d.Name), Data: train.Data{Rows: d.Rows, Inputs: d.Inputs, Outputs: d.Outputs}}, nil
+	return paper.Table{Name: filepath.Base(d.Name), Rows: d.Rows, Inputs: d.Inputs, Outputs: d.Outputs}, nil
 }
 
 func (e *env) printFindings(s *paper.Summary) {

@@ -5,6 +5,7 @@ package elementary
 
 import (
 	"math"
+	"slices"
 
 	"github.com/pclc/pclc/runtime/kernel/internal/tape"
 	"github.com/pclc/pclc/runtime/program"
@@ -98,8 +99,8 @@ func (w *writer) reduce(x, n ref, parts ...float64) ref {
 // polynomial evaluates the even and the odd terms apart, which halves the longest chain.
 func (w *writer) polynomial(x, square ref, coefficients []float64) ref {
 	halves := [2]ref{tape.None, tape.None}
-	for k := len(coefficients) - 1; k >= 0; k-- {
-		term := w.Const(coefficients[k])
+	for k, coefficient := range slices.Backward(coefficients) {
+		term := w.Const(coefficient)
 		if halves[k%2] != tape.None {
 			term = w.mulAdd(halves[k%2], square, term)
 		}
