@@ -89,6 +89,8 @@ var known = []struct {
 	{"edge of an inverse cosine", space + "law l: z = acos(x - y)", values{3, 0, -1}, values{2, 1, 0}, math.Sqrt(3)},
 	{"edge within an edge", space + "law l: z = sqrt(1 - sqrt(x - y))", values{3, 0, -1}, values{2, 1, 0}, math.Sqrt(3)},
 	{"root of a ramp", space + "law l: z = sqrt(max(x - y, 0))", values{1, 3, -1}, values{1, 3, 0}, 1},
+	{"root of a flat branch", space + "law l: z = sqrt(max(x, 0)^1.5)", values{-1, 1, 0}, values{-1, 1, 0}, 0},
+	{"a flat branch under a root, and a line", plane + "law l: y = min(sqrt(max(x, 0)), x)", values{0.5, -1}, values{-0.25, -0.25}, 0.75 * math.Sqrt2},
 	{"edge in a branch", space + "law l: z = if(x > y, sqrt(x - y), -sqrt(y - x))", values{1, 1, 0}, values{1, 1, 0}, 0},
 	{"just off the tip of a cone", "output x, y [1] +- 1; output z [1] >= 0 +- 1; law l: x^2 + y^2 <= z^2", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},
 	{"just off a tip that a law makes", space + "law l: x^2 + y^2 <= z^2; law m: z >= 0", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},

@@ -142,7 +142,7 @@ func (d *Differentiator) sweep(order []ref, last int32) (parts []program.Partial
 		case n.Op == program.Select:
 			for _, p := range d.branches[r] {
 				if d.work++; p.Output <= int(last) {
-					parts = append(parts, program.Partial{Output: p.Output, Value: d.Times(adjoint, p.Value)})
+					parts = append(parts, program.Partial{Output: p.Output, Value: d.timesBranches(adjoint, p.Value, nesting)})
 				}
 			}
 		default:
@@ -155,6 +155,27 @@ func (d *Differentiator) sweep(order []ref, last int32) (parts []program.Partial
 		}
 	}
 	return parts
+}
+
+// nesting is how deep, in choices within choices, a flat branch is looked for.
+const nesting = 4
+
+// timesBranches returns adjoint * slope. On a branch that is flat it is zero even
+// if the adjoint is infinite, as it is in sqrt(max(x, 0)).
+func (a *Algebra) timesBranches(adjoint, slope ref, depth int) ref {
+	switch n := a.Nodes[slope]; {
+	case slope == zero:
+		return zero
+	case a.Varies(adjoint) && a.mayBeFlat(slope, depth):
+		return a.Select(n.A, a.timesBranches(adjoint, n.B, depth-1), a.timesBranches(adjoint, n.C, depth-1))
+	}
+	return a.Times(adjoint, slope)
+}
+
+// mayBeFlat reports whether slope is zero, or chooses zero within depth.
+func (a *Algebra) mayBeFlat(slope ref, depth int) bool {
+	n := a.Nodes[slope]
+	return slope == zero || depth > 0 && n.Op == program.Select && (a.mayBeFlat(n.B, depth-1) || a.mayBeFlat(n.C, depth-1))
 }
 
 // gather sorts parts by output and adds up those of each.
