@@ -17,15 +17,16 @@ const (
 	fine = 1e-9
 )
 
-// squares reports, for each node, whether it is a sum of squares with coefficients.
-func squares(g *program.Graph, varies []bool) []bool {
-	is := make([]bool, len(varies))
+// findSquares reports, for each node, whether it is a sum of squares with positive coefficients.
+func (l *lifter) findSquares() []bool {
+	is := make([]bool, len(l.varies))
+	positive := func(r ref) bool { return !l.varies[r] && (l.hopeful || l.constant(r) > 0) }
 	for r := range is {
-		switch n := g.Nodes[r]; n.Op {
+		switch n := l.Nodes[r]; n.Op {
 		case program.Mul:
-			is[r] = n.A == n.B || !varies[n.A] && is[n.B] || !varies[n.B] && is[n.A]
+			is[r] = n.A == n.B || positive(n.A) && is[n.B] || positive(n.B) && is[n.A]
 		case program.Div:
-			is[r] = !varies[n.B] && is[n.A]
+			is[r] = positive(n.B) && is[n.A]
 		case program.Add:
 			is[r] = is[n.A] && is[n.B]
 		default:

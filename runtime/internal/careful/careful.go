@@ -9,6 +9,7 @@ package careful
 
 import (
 	"math"
+	"slices"
 
 	"github.com/pclc/pclc/runtime/program"
 )
@@ -73,14 +74,19 @@ type Solver struct {
 	subproblem
 	search
 	kkt kkt
-	// lifted, unless it is nil, has the first try at each row.
-	lifted *lifted
+	// forms have the first tries at each row.
+	forms []*lifted
 }
 
 // New returns a solver for the setup.
 func New(setup Setup) *Solver {
 	s := newSolver(setup)
-	s.lifted = newLifted(setup)
+	if hopeful, ok := liftLaws(setup, true); ok {
+		s.forms = append(s.forms, newLifted(setup, hopeful))
+		if exact, ok := liftLaws(setup, false); ok && (len(exact.cones) != len(hopeful.cones) || len(exact.lifts) != len(hopeful.lifts)) {
+			s.forms = append(s.forms, newLifted(setup, exact))
+		}
+	}
 	return s
 }
 
@@ -96,7 +102,7 @@ func newSolver(setup Setup) *Solver {
 // one, it writes it to point, which has a place for each output.
 func (s *Solver) Solve(r Row, point []float64) Result {
 	s.pose(r)
-	if s.lifted == nil || !s.solveLifted(r) {
+	if !slices.ContainsFunc(s.forms, func(l *lifted) bool { return s.solveLifted(l, r) }) {
 		s.explore(r.Hint)
 	}
 	if !s.best.found {

@@ -47,6 +47,7 @@ func (t trend) through(op trend) (result trend) {
 type lifter struct {
 	*program.Graph
 	setup           Setup
+	hopeful         bool
 	varies, squares []bool
 	sole            []int
 	// pressed is the laws' trend in each node, and guard the truth that they use it.
@@ -131,7 +132,7 @@ func (l *lifter) find() (nodes, cones []ref) {
 		switch {
 		case n.Op == program.Side:
 			l.use(l.setup.Program.Switches[n.A].Gap.Value, rises|falls, guard)
-		case kind != 0 && kind == l.pressed[r] && guard == program.One:
+		case l.hopeful && kind != 0 && kind == l.pressed[r] && guard == program.One:
 			nodes = append(nodes, r)
 			l.use(n.B, kind, guard)
 			l.use(n.C, kind, guard)
@@ -159,7 +160,7 @@ func (l *lifter) find() (nodes, cones []ref) {
 func (l *lifter) isRoot(r ref) bool {
 	switch n := l.Nodes[r]; n.Op {
 	case program.Pow:
-		if power := l.power(n); !(power > 0) || power == math.Trunc(power) {
+		if power := l.constant(n.B); !(power > 0) || power == math.Trunc(power) {
 			return false
 		}
 		fallthrough
@@ -172,12 +173,12 @@ func (l *lifter) isRoot(r ref) bool {
 	}
 }
 
-// power returns the exponent of a Pow, or 0 if that is not the same in every row.
-func (l *lifter) power(n program.Node) float64 {
-	if exponent := l.Nodes[n.B]; exponent.Op == program.Param {
-		return l.setup.Params[exponent.A]
+// constant returns the value of a number or a param, and 0 for any other node.
+func (l *lifter) constant(r ref) float64 {
+	if n := l.Nodes[r]; n.Op == program.Param {
+		return l.setup.Params[n.A]
 	}
-	return l.Nodes[n.B].Value
+	return l.Nodes[r].Value
 }
 
 // rewriter builds the program that has the lifts.
@@ -199,12 +200,13 @@ type lifting struct {
 	graph *program.Graph
 }
 
-// liftLaws reports false if the laws need no other form, or would grow too large.
-func liftLaws(setup Setup) (lifting, bool) {
+// liftLaws reports false if the laws need no other form, or would grow too large. A hopeful
+// form lifts corners, and takes the coefficients under a root to be positive; it does not suit every row.
+func liftLaws(setup Setup, hopeful bool) (lifting, bool) {
 	p := setup.Program
-	l := &lifter{Graph: p.Graph.Clone(), setup: setup, varies: dependents(p.Graph), sole: soleOutputs(p.Graph, len(p.Outputs))}
+	l := &lifter{Graph: p.Graph.Clone(), setup: setup, hopeful: hopeful, varies: dependents(p.Graph), sole: soleOutputs(p.Graph, len(p.Outputs))}
 	l.pressed, l.guard, l.divides = make([]trend, len(l.Nodes)), make([]ref, len(l.Nodes)), make([]bool, len(l.Nodes))
-	l.squares = squares(l.Graph, l.varies)
+	l.squares = l.findSquares()
 	nodes, cones := l.find()
 	if len(nodes)+len(cones) == 0 {
 		return lifting{}, false
@@ -259,8 +261,8 @@ func (w *rewriter) declare(r ref) {
 	case program.Log:
 		one.guess, unknown = w.Apply(program.Abs, n.A), g.Apply(program.Log, unknown)
 	default:
-		if one.guess = w.Apply(program.Abs, n.A); n.Op == program.Pow && w.power(n) > 1 {
-			unknown = g.Apply(program.Pow, unknown, g.Const(w.power(n))) // it has a slope at zero, so the base will do
+		if one.guess = w.Apply(program.Abs, n.A); n.Op == program.Pow && w.constant(n.B) > 1 {
+			unknown = g.Apply(program.Pow, unknown, g.Const(w.constant(n.B))) // it has a slope at zero, so the base will do
 		} else {
 			one.guess = w.Apply(n.Op, one.guess, n.B)
 		}
@@ -290,7 +292,7 @@ func (w *rewriter) define(one *lift, unknown ref) {
 	case program.Acos:
 		inverse = g.Apply(program.Cos, unknown)
 	default:
-		inverse = g.Apply(program.Pow, unknown, g.Const(max(1, 1/w.power(n))))
+		inverse = g.Apply(program.Pow, unknown, g.Const(max(1, 1/w.constant(n.B))))
 	}
 	if one.law = len(w.to.Laws); !w.exact(n.A) {
 		one.margin = 2 * epsilon

@@ -20,12 +20,7 @@ type lifted struct {
 	heights, spans []float64
 }
 
-// newLifted returns nil if the laws have nothing to lift.
-func newLifted(written Setup) *lifted {
-	form, ok := liftLaws(written)
-	if !ok {
-		return nil
-	}
+func newLifted(written Setup, form lifting) *lifted {
 	l := &lifted{Solver: newSolver(form.setup), lifts: form.lifts, heights: vector(len(form.cones)), spans: vector(len(form.cones))}
 	l.row = Row{Inputs: vector(len(l.inputs)), Predicted: vector(l.n), Sigma: vector(l.n), Lower: vector(l.n), Upper: vector(l.n)}
 	l.hint, l.last, l.drift, l.written = vector(l.n), vector(l.n), vector(l.n), len(written.Program.Outputs)
@@ -49,8 +44,7 @@ func (l *lifted) extend(to, point []float64) []float64 {
 
 // solveLifted reports whether the lifted laws have a minimum that obeys the laws
 // as written. They allow all that those do, so it is then a minimum of both.
-func (s *Solver) solveLifted(r Row) bool {
-	l := s.lifted
+func (s *Solver) solveLifted(l *lifted, r Row) bool {
 	l.row.Hint = nil
 	copy(l.row.Inputs, r.Inputs)
 	copy(l.row.Sigma, r.Sigma)
@@ -65,7 +59,7 @@ func (s *Solver) solveLifted(r Row) bool {
 	l.explore(l.row.Hint)
 	for ; l.best.found; l.follow() {
 		sharp := len(l.spans) == 0 || l.radius < 2*sharpest
-		if (sharp || l.radius <= fine) && s.adoptLifted() {
+		if (sharp || l.radius <= fine) && s.adoptLifted(l) {
 			return true
 		} else if sharp {
 			break
@@ -75,8 +69,7 @@ func (s *Solver) solveLifted(r Row) bool {
 }
 
 // adoptLifted takes the lifted laws' best point, if it obeys the laws as written once its rounding errors are mended.
-func (s *Solver) adoptLifted() bool {
-	l := s.lifted
+func (s *Solver) adoptLifted(l *lifted) bool {
 	l.holdSides(&l.best)
 	for margin := 0.0; margin < rounding; margin = larger(2*margin, epsilon/2) {
 		for k, one := range l.lifts {
@@ -84,13 +77,63 @@ func (s *Solver) adoptLifted() bool {
 				l.nudge(k, margin+one.margin)
 			}
 		}
-		if s.place(s.x, l.best.p); s.lawfulAsWritten() {
-			s.best.found, s.best.cost = true, s.x.cost
-			copy(s.best.p, s.x.p)
+		if s.take(l.best.p) {
+			return true
+		}
+	}
+	for margin := 2 * epsilon; margin < rounding && l.retreat(margin); margin *= 4 {
+		if s.take(l.hint) {
 			return true
 		}
 	}
 	return false
+}
+
+// take makes p the best point, if it obeys the laws as written.
+func (s *Solver) take(p []float64) bool {
+	if s.place(s.x, p); !s.lawfulAsWritten() {
+		return false
+	}
+	s.best.found, s.best.cost = true, s.x.cost
+	copy(s.best.p, s.x.p)
+	return true
+}
+
+// inward returns the sign of a change to lift k's operand that leads away from
+// the edge of its domain, or 0 if s.x is far from that edge.
+func (l *lifted) inward(k int) float64 {
+	one := l.lifts[k]
+	switch i := l.written + k; {
+	case one.law < 0 || smaller(l.x.p[i]-one.lower, one.upper-l.x.p[i]) > 1e-3*l.unit[i]:
+		return 0
+	case finite(one.upper) && (l.x.p[i] > (one.lower+one.upper)/2) == (one.lower < 0): // at the top of a sine or cosine
+		return -1
+	}
+	return 1
+}
+
+// retreat sets l.hint to the best point, moved inside the edges that it is on by a share of each
+// operand's size, and reports whether it could. Unlike nudge, it keeps to the corners and other laws that bind.
+func (l *lifted) retreat(margin float64) bool {
+	l.place(l.x, l.best.p)
+	l.evaluate(l.x)
+	l.differentiate(l.x)
+	onEdge := false
+	for k, one := range l.lifts {
+		if sign := l.inward(k); sign != 0 {
+			aim := sign * margin * l.size[one.law]
+			l.low[one.law], l.high[one.law], onEdge = aim, aim, true
+		}
+	}
+	l.warm, l.budget = onEdge, max(l.budget, minRowSteps)
+	moved := onEdge && l.descend(stiff) == arrived
+	for i, p := range l.x.p {
+		l.hint[i] = p + l.move[i]*l.stretch[i] // the last step, which a descent finds too short to take
+	}
+	for j := range l.laws {
+		l.limitLaw(j, 0)
+	}
+	return moved
 }
 
 // nudge mends the rounding error in a root's operand at the best point, and leaves it inside its domain by a share of its size.
@@ -100,13 +143,7 @@ func (l *lifted) nudge(k int, margin float64) {
 	l.evaluate(l.x)
 	l.differentiate(l.x)
 	gradient := l.gradient(one.law)
-	switch i := l.written + k; {
-	case smaller(l.x.p[i]-one.lower, one.upper-l.x.p[i]) > 1e-3*l.unit[i]: // far from the edge
-		margin = 0
-	case finite(one.upper) && (l.x.p[i] > (one.lower+one.upper)/2) == (one.lower < 0): // at the top of a sine or cosine
-		margin = -margin
-	}
-	need, steepness := margin*l.size[one.law]-l.x.c[one.law], 0.0
+	need, steepness := l.inward(k)*margin*l.size[one.law]-l.x.c[one.law], 0.0
 	slope := func(d partial) float64 {
 		i, v := d.output, l.values[d.value]*l.stretch[d.output]
 		if p := l.x.p[i]; int(i) == l.written+k || p == l.lower[i] && v*need < 0 || p == l.upper[i] && v*need > 0 {
