@@ -57,16 +57,18 @@ type lifter struct {
 	divides []bool
 }
 
-// corner returns rises if node r is the larger of its branches, falls if it is the smaller, and else 0.
-func (l *lifter) corner(r ref) trend {
-	n := l.Nodes[r]
-	if n.Op != program.Select || l.Nodes[n.A].Op != program.Side {
+func (l *lifter) corner(r ref) trend { return corner(l.Graph, l.setup.Program.Switches, r) }
+
+// corner returns rises if node r is the larger of its branches, falls if it is the smaller, and else 0. It may add to g.
+func corner(g *program.Graph, switches []program.Switch, r ref) trend {
+	n := g.Nodes[r]
+	if n.Op != program.Select || g.Nodes[n.A].Op != program.Side {
 		return 0
 	}
-	switch gap := l.setup.Program.Switches[l.Nodes[n.A].A].Gap.Value; {
-	case gap == l.Sub(n.B, n.C) || gap == n.B && n.C == l.Neg(n.B):
+	switch gap := switches[g.Nodes[n.A].A].Gap.Value; {
+	case gap == g.Sub(n.B, n.C) || gap == n.B && n.C == g.Neg(n.B):
 		return rises
-	case gap == l.Sub(n.C, n.B):
+	case gap == g.Sub(n.C, n.B):
 		return falls
 	}
 	return 0

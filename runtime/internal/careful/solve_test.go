@@ -95,6 +95,8 @@ var known = []struct {
 	{"edge of a corner pressed the other way", space + "law l: z = sqrt(max(x, y))", values{-3, -4, -12}, values{0, -4, 0}, math.Sqrt(153)},
 	{"edge beyond a corner", space + "law l: z <= sqrt(1 - abs(x) - abs(y))", values{0.02, -4, -3}, values{0, -1, -3}, math.Hypot(0.02, 3)},
 	{"a root that is no cone", space + "law l: z = sqrt(x^2 + -0.25 * y^2)", values{1, 7, -1}, values{3, 6, 0}, math.Sqrt(6)},
+	{"the larger of a root outside its domain", space + "law l: z <= max(sqrt(x), y)", values{-1, 1, 0}, values{0, 1, 0}, 1},
+	{"the smaller of a root outside its domain", space + "law l: z >= min(sqrt(x) + y, -y)", values{-1, -1, 3}, values{0, -1, 3}, 1},
 	{"edge in a branch", space + "law l: z = if(x > y, sqrt(x - y), -sqrt(y - x))", values{1, 1, 0}, values{1, 1, 0}, 0},
 	{"just off the tip of a cone", "output x, y [1] +- 1; output z [1] >= 0 +- 1; law l: x^2 + y^2 <= z^2", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},
 	{"just off a tip that a law makes", space + "law l: x^2 + y^2 <= z^2; law m: z >= 0", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},

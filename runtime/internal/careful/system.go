@@ -103,6 +103,7 @@ func newSystem(setup Setup) *system {
 		}
 		return a.graph.Leaf(op, number)
 	})
+	a.needBothOperands(setup.Laws)
 	for _, j := range setup.Laws {
 		law := &p.Laws[j]
 		c := constraint{law: j, within: a.copier.Copy(law.Within), inequality: law.Inequality}
@@ -121,6 +122,27 @@ func newSystem(setup Setup) *system {
 	a.weigh(setup.Correlation)
 	a.record()
 	return y
+}
+
+// needBothOperands makes each min and max undefined where either operand is. A
+// comparison with NaN is false, so it would otherwise take the other one.
+func (a *assembler) needBothOperands(laws []int) {
+	p := a.program
+	if len(p.Switches) == 0 {
+		return
+	}
+	var values []ref
+	for _, j := range laws {
+		values = append(values, p.Laws[j].Residual.Value)
+	}
+	scratch := p.Graph.Clone()
+	for r, used := range p.Graph.Reachable(values...) {
+		if r := ref(r); used && corner(scratch, p.Switches, r) != 0 {
+			side := p.Graph.Nodes[p.Graph.Nodes[r].A]
+			value, gap := a.copier.Copy(r), a.copier.Copy(p.Switches[side.A].Gap.Value)
+			a.copier.Replace(r, a.graph.Select(a.graph.Apply(program.Equal, gap, gap), value, gap))
+		}
+	}
 }
 
 // held returns the leaf by which a switch is held. It is numbered after the outputs.
