@@ -97,6 +97,9 @@ func (s *Solver) fence() bool {
 	if defined(out); !outside(crossed) {
 		return false
 	}
+	if math.Abs(fromOrdinal(in)) < 1e-300 && defined(0) { // a product that underflows seems to move the edge
+		out, in = out-in, 0
+	}
 	if out < in {
 		s.lower[i] = fromOrdinal(in)
 	} else {

@@ -1,6 +1,10 @@
 package careful
 
-import "github.com/pclc/pclc/runtime/program"
+import (
+	"math"
+
+	"github.com/pclc/pclc/runtime/program"
+)
 
 type ref = program.Ref
 
@@ -47,6 +51,8 @@ func (t *tape) run(stage []instruction) {
 			v[in.to] = v[in.a] + v[in.b]
 		case program.Sub:
 			v[in.to] = v[in.a] - v[in.b]
+		case program.Sqrt:
+			v[in.to] = math.Sqrt(v[in.a] + 0) // the root of -0 is -0, which would turn its infinite slope round
 		default:
 			v[in.to] = in.op.Apply(v[in.a], v[in.b], v[in.c])
 		}
