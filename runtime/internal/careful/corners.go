@@ -155,8 +155,10 @@ func (s *Solver) settle(softness float64) {
 	}
 }
 
-func (s *Solver) attempt(softness float64) bool {
-	end := s.descendPiece(softness)
+func (s *Solver) attempt(softness float64) bool { return s.conclude(s.descendPiece(softness)) }
+
+// conclude notes how a descent ended, and reports whether it bettered the local record.
+func (s *Solver) conclude(end ending) bool {
 	if end != arrived && end != outdone {
 		s.fail(end)
 	}

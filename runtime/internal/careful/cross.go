@@ -22,6 +22,7 @@ const (
 func (s *Solver) crossCorners() bool {
 	r, at := &s.local, s.touchedSwitches()
 	corners := len(at)
+	s.doubted = false
 	if corners > 1 && s.turn(at, false) {
 		return true
 	}
@@ -30,7 +31,9 @@ func (s *Solver) crossCorners() bool {
 		at = slices.DeleteFunc(at, func(j int) bool { return s.constraints[j].smooth })
 		tangled = len(at) > 1 && s.tangled(at)
 	}
-	if s.doubted = tangled && len(at) > maxTangled; tangled && !s.doubted && s.turnEachSet(at) {
+	if tangled && len(at) > maxTangled {
+		s.doubted = true
+	} else if tangled && s.turnEachSet(at) {
 		return true
 	}
 	reach := math.Inf(1)
@@ -81,11 +84,17 @@ func (s *Solver) turn(switches []int, away bool) bool {
 	for _, j := range switches {
 		s.holdSide(j, -r.sides[j], 0)
 	}
-	if s.place(s.x, r.p); !s.evaluate(s.x) {
+	s.place(s.x, r.p)
+	defined := s.evaluate(s.x) && s.differentiate(s.x) // on the edge of a domain there is no slope to start from
+	adjoins := defined && r.found && s.lawful(s.x, s.m)
+	if !defined {
 		s.scatter(0)
 	}
 	if !away {
-		return s.attempt(firm)
+		end := s.descendPiece(firm)
+		// A piece that holds the point, and on which a descent got nearer without ending, may well lead down from it.
+		s.doubted = s.doubted || adjoins && end == exhausted && s.x.cost < 0.999*r.cost
+		return s.conclude(end)
 	}
 	limits := make([]int, 0, maxTangled)
 	for j := s.laws; j < s.m; j++ {

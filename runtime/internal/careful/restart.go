@@ -32,7 +32,7 @@ type search struct {
 	suspected bool
 	// several says that a minimum was bettered.
 	several bool
-	// doubted says that local is on a corner where too many switches meet for all ways on to be tried.
+	// doubted says that local is on a corner from which not all ways on could be tried to their end.
 	doubted bool
 	// touched has room to list the switches.
 	touched []int

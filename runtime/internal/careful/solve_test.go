@@ -99,6 +99,7 @@ var known = []struct {
 	{"a root that is no cone", space + "law l: z = sqrt(x^2 + -0.25 * y^2)", values{1, 7, -1}, values{3, 6, 0}, math.Sqrt(6)},
 	{"the larger of a root outside its domain", space + "law l: z <= max(sqrt(x), y)", values{-1, 1, 0}, values{0, 1, 0}, 1},
 	{"the smaller of a root outside its domain", space + "law l: z >= min(sqrt(x) + y, -y)", values{-1, -1, 3}, values{0, -1, 3}, 1},
+	{"a corner on the edge of a domain", space + "law l: z <= sqrt(x) + abs(y)", values{-1.4, -0.2, -0.9}, values{0, -0.2, -0.9}, 1.4},
 	{"edge in a branch", space + "law l: z = if(x > y, sqrt(x - y), -sqrt(y - x))", values{1, 1, 0}, values{1, 1, 0}, 0},
 	{"just off the tip of a cone", "output x, y [1] +- 1; output z [1] >= 0 +- 1; law l: x^2 + y^2 <= z^2", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},
 	{"just off a tip that a law makes", space + "law l: x^2 + y^2 <= z^2; law m: z >= 0", values{3, 4, -4.8}, values{0.06, 0.08, 0.1}, 4.9 * math.Sqrt2},
@@ -168,6 +169,15 @@ func TestTangledCorner(t *testing.T) {
 		" - abs(min(1.75 * y - 2 * x + 1 - abs(-1.75 * y - 1), max(0.75 * y, -0.5 * x - 1.25 * y)))", nil)
 	predicted, got := values{2.0845, -2.0693, 1.1027}, make(values, 3)
 	if result := f.Solve(f.row(nil, predicted), got); result.Outcome != Solved || result.Distance > floats.Distance(predicted, values{0, 0, -0.5}, 2)-1e-9 {
+		t.Errorf("got %v with %+v", got, result)
+	}
+}
+
+// The way down from the corner x = y ends at x = z = 0, where a descent may not settle.
+func TestUnfinishedDescentLeavesCornerInDoubt(t *testing.T) {
+	f := prepare(t, space+"law l: z = max(max(min(x, y), 0), max(x - y, x)^1.5)", nil)
+	predicted, got := values{0.07631643495528519, 0.3673940902607197, -0.08925805331114196}, make(values, 3)
+	if result := f.Solve(f.row(nil, predicted), got); result.Outcome != Solved || floats.Distance(got, values{0, predicted[1], 0}, 2) > 1e-7 {
 		t.Errorf("got %v with %+v", got, result)
 	}
 }
