@@ -56,3 +56,22 @@ func TestAnswersOnCornersAreMinima(t *testing.T) {
 		}
 	}
 }
+
+// At a tiny prediction these slopes are so steep that, over a sigma, they dwarf any error.
+func TestPolesExcuseNoError(t *testing.T) {
+	for text, height := range map[string]func(a, b float64) float64{
+		"sqrt(a)":              func(a, _ float64) float64 { return math.Sqrt(a) },
+		"log(a)":               func(a, _ float64) float64 { return math.Log(a) },
+		"1 / a":                func(a, _ float64) float64 { return 1 / a },
+		"a^0.3":                func(a, _ float64) float64 { return math.Pow(a, 0.3) },
+		"sqrt(a) + abs(b)":     func(a, b float64) float64 { return math.Sqrt(a) + math.Abs(b) },
+		"max(sqrt(a), abs(b))": func(a, b float64) float64 { return max(math.Sqrt(a), math.Abs(b)) },
+	} {
+		p := bind(t, "output a, b, c [1] +- 1; law l: c = "+text, project.Options{})
+		for _, from := range []row{{1e-30, 1, 2}, {1e-30, -1, -2}, {0, 0, 1}} {
+			if got, _ := projected(t, p, nil, from); !(math.Abs(got[2]-height(got[0], got[1])) < 1e-7) {
+				t.Errorf("c = %s, from %v: got %v", text, from, got)
+			}
+		}
+	}
+}

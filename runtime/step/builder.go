@@ -21,6 +21,8 @@ type builder struct {
 	switches []int
 	// smooth says of each of the program's switches that it makes no corner.
 	smooth []bool
+	// poles says of each of the program's nodes that it can be boundless.
+	poles []bool
 	// precision is the inverse of the correlation matrix, or nil without one.
 	precision *mat.SymDense
 	// widest is the largest eigenvalue of the correlation matrix.
@@ -39,7 +41,7 @@ type variable struct {
 
 func newBuilder(c *Config) *builder {
 	p := c.Program
-	b := &builder{graph: graph{program.NewGraph()}, Config: c, widest: 1, smooth: p.SmoothSwitches()}
+	b := &builder{graph: graph{program.NewGraph()}, Config: c, widest: 1, smooth: p.SmoothSwitches(), poles: c.findPoles()}
 	l := &b.layout
 	l.Inputs, l.Predicted = b.reserve(len(p.Inputs)), b.reserve(len(p.Outputs))
 	b.kept = make([]ref, len(c.Laws))

@@ -49,14 +49,30 @@ func (c *Config) InLaws() []bool {
 	return used
 }
 
-// Quadratic reports, for each of the chosen laws, whether its Hessian is the same everywhere.
-func (c *Config) Quadratic() []bool {
+// varying reports, for each node, whether it depends on an output or a side.
+func (c *Config) varying() []bool {
 	nodes := c.Program.Graph.Nodes
 	varies := make([]bool, len(nodes))
 	for r, n := range nodes {
 		varies[r] = n.Op == program.Output || n.Op == program.Side || n.Op.Arity() > 0 && (varies[n.A] || varies[n.B] || varies[n.C])
 	}
-	quadratic := make([]bool, len(c.Laws))
+	return varies
+}
+
+// findPoles reports, for each node, whether it divides by something that varies, or raises that to a power.
+func (c *Config) findPoles() []bool {
+	varies := c.varying()
+	poles := make([]bool, len(varies))
+	for r, n := range c.Program.Graph.Nodes {
+		poles[r] = n.Op == program.Div && varies[n.B] || n.Op == program.Pow && varies[n.A] ||
+			n.Op.Arity() > 0 && (poles[n.A] || poles[n.B] || poles[n.C])
+	}
+	return poles
+}
+
+// Quadratic reports, for each of the chosen laws, whether its Hessian is the same everywhere.
+func (c *Config) Quadratic() []bool {
+	varies, quadratic := c.varying(), make([]bool, len(c.Laws))
 	for j, number := range c.Laws {
 		quadratic[j] = !slices.ContainsFunc(c.Program.Laws[number].Residual.Hessian, func(h program.SecondPartial) bool { return varies[h.Value] })
 	}

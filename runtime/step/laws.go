@@ -10,6 +10,9 @@ const (
 	accuracy = 5e-8
 	// dependent is the share of its diagonal under which a law's pivot is only rounding error.
 	dependent = 1e-11
+	// steadySlope is how far, in an output's own size, a slope that has a pole may count towards
+	// a law's size. Over a whole sigma, that of sqrt(x) at x = 1e-30 would excuse any error.
+	steadySlope = 1e3
 )
 
 // point is the chosen laws, evaluated with the outputs at values.
@@ -128,8 +131,12 @@ func (b *builder) size(p *point, l *law) ref {
 		reach = append(reach, product{b.abs(d.Value), magnitude})
 	}
 	// The sigmas come last, so that they are summed apart and once.
-	for _, d := range l.gradient {
-		reach = append(reach, product{b.abs(d.Value), b.vars[d.Output].sigma})
+	for k, d := range l.gradient {
+		sigma := b.vars[d.Output].sigma
+		if b.poles[l.Residual.Gradient[k].Value] && !b.vars[d.Output].log {
+			sigma = b.Apply(program.Min, sigma, b.scale(steadySlope, b.abs(p.values[d.Output])))
+		}
+		reach = append(reach, product{b.abs(d.Value), sigma})
 	}
 	var sizes []ref
 	for _, term := range l.Terms {

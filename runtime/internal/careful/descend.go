@@ -189,6 +189,9 @@ func (s *Solver) settled() bool {
 	if s.steps == 0 && !s.linear && s.x.cost > 0 {
 		return false // the model has no curvature yet
 	}
+	if s.x.cost < accuracy && s.excusedByPole() {
+		return false
+	}
 	if !s.linear && largest(s.estimate) > 10*largest(s.slope[s.n:])+1 {
 		return false // stale multipliers have swollen the curvature
 	}

@@ -1,6 +1,7 @@
 package careful
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/pclc/pclc/runtime/program"
@@ -71,6 +72,8 @@ func (s *Solver) solveLifted(l *lifted, r Row) bool {
 // adoptLifted takes the lifted laws' best point, if it obeys the laws as written once its rounding errors are mended.
 func (s *Solver) adoptLifted(l *lifted) bool {
 	l.holdSides(&l.best)
+	s.capSizes(l)
+	defer clear(s.firstSize)
 	for margin := 0.0; margin < rounding; margin = larger(2*margin, epsilon/2) {
 		for k, one := range l.lifts {
 			if one.law >= 0 && l.best.cost > 0 {
@@ -87,6 +90,24 @@ func (s *Solver) adoptLifted(l *lifted) bool {
 		}
 	}
 	return false
+}
+
+// capSizes takes the laws' first sizes from about a sigma off the lifted laws' best
+// point or, failing that, from those laws. At the point itself a slope may be boundless.
+func (s *Solver) capSizes(l *lifted) {
+	for _, sign := range [...]float64{1, -1} {
+		for i, p := range l.best.p[:s.n] {
+			s.start[i] = s.offset(i, p, sign*s.sigma[i]*(0.6+0.4*math.Sin(float64(i*i+1))))
+		}
+		s.letGo()
+		if s.place(s.x, s.start); s.evaluate(s.x) && s.differentiate(s.x) {
+			copy(s.firstSize, s.size[:s.laws])
+			break
+		}
+	}
+	for j, size := range l.size[:s.laws] {
+		s.firstSize[j] = cmp.Or(s.firstSize[j], size)
+	}
 }
 
 // take makes p the best point, if it obeys the laws as written.

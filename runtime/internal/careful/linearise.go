@@ -103,6 +103,17 @@ func (s *Solver) lawfulAtGentlest() bool {
 	return true
 }
 
+// excusedByPole reports whether a law holds only by a slope that would change before it
+// made up the miss, as that of y / x does at x = 1e-30.
+func (s *Solver) excusedByPole() bool {
+	for j, c := range s.x.c[:s.laws] {
+		if s.bend[j] > maxSwelling && s.bend[j]*s.weight[j]*math.Abs(s.excess(j, c)) > accuracy {
+			return true
+		}
+	}
+	return false
+}
+
 // linearise fills in the Jacobian. With reweigh, it first renews the weights that have gone stale.
 func (s *Solver) linearise(reweigh bool) {
 	s.chooseUnits()
