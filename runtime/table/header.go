@@ -133,7 +133,7 @@ func (s *sniffer) withBestDelimiter(h header) (best header) {
 		if try.fit = s.fit(try, rows); i == 0 || try.fit > max(best.fit, 0) {
 			best = try
 		}
-		if i == 0 && best.fit > 0 { // the header's own delimiter needs no more than that
+		if i == 0 && (best.fit > 0 || best.fit == 0 && s.linesUp(best)) { // the header's own delimiter needs no more than that
 			break
 		}
 	}
