@@ -101,15 +101,21 @@ func newSolver(setup Setup) *Solver {
 // Solve looks for the lawful point nearest to the row's prediction. If it finds
 // one, it writes it to point, which has a place for each output.
 func (s *Solver) Solve(r Row, point []float64) Result {
-	s.pose(r)
-	if !slices.ContainsFunc(s.forms, func(l *lifted) bool { return s.solveLifted(l, r) }) {
-		s.explore(r.Hint)
+	for range 1 + maxDisproofs {
+		s.pose(r)
+		if !slices.ContainsFunc(s.forms, func(l *lifted) bool { return s.solveLifted(l, r) }) {
+			s.explore(r.Hint)
+		}
+		if !s.best.found {
+			return Result{Outcome: s.failure.outcome, Law: s.failure.law, Distance: math.NaN()}
+		}
+		if !s.disproved() {
+			copy(point, s.best.p)
+			return Result{Distance: math.Sqrt(2 * s.best.cost)}
+		}
+		r.Hint = s.disproof
 	}
-	if !s.best.found {
-		return Result{Outcome: s.failure.outcome, Law: s.failure.law, Distance: math.NaN()}
-	}
-	copy(point, s.best.p)
-	return Result{Distance: math.Sqrt(2 * s.best.cost)}
+	return Result{Outcome: NotConverged, Law: s.constraints[0].law, Distance: math.NaN()}
 }
 
 const epsilon = 0x1p-52

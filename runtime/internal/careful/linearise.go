@@ -48,13 +48,17 @@ func (s *Solver) differentiate(x *point) bool {
 	defined := true
 	for j := range s.constraints {
 		c, size := &s.constraints[j], 0.0
-		for _, d := range s.partials[c.from:c.to] {
+		for k, d := range s.partials[c.from:c.to] {
 			i, slope := d.output, math.Abs(s.values[d.value])
 			switch p := x.p[i]; {
 			case !finite(slope):
 				defined = defined && (s.ignored(j) || p == s.lower[i] || p == s.upper[i] || math.IsNaN(slope) && s.onSmoothSwitch(x))
 			case s.log[i]:
 				size += slope * p * (1 + s.sigma[i])
+			case s.rough:
+				// Beside an edge, a slope can excuse only the change over the short way that it lasts.
+				lasts := slope / math.Abs(s.values[s.ownBends[c.from+k]])
+				size += slope * smaller(math.Abs(p)+s.sigma[i], 4*lasts/rounding)
 			default:
 				size += slope * (math.Abs(p) + s.sigma[i])
 			}

@@ -34,12 +34,14 @@ type search struct {
 	several bool
 	// doubted says that local is on a corner from which not all ways on could be tried to their end.
 	doubted bool
+	// disproof is a lawful point that is beside the best one, and nearer.
+	disproof []float64
 	// touched has room to list the switches.
 	touched []int
 }
 
 func newSearch(y *system) search {
-	return search{best: newRecord(y), local: newRecord(y), start: vector(y.n), prediction: vector(y.n), suspect: vector(y.n), touched: make([]int, y.m)}
+	return search{best: newRecord(y), local: newRecord(y), start: vector(y.n), prediction: vector(y.n), suspect: vector(y.n), disproof: vector(y.n), touched: make([]int, y.m)}
 }
 
 func (s *Solver) forget() {

@@ -182,6 +182,43 @@ func TestUnfinishedDescentLeavesCornerInDoubt(t *testing.T) {
 	}
 }
 
+// Each law is z = height(x, y), so the referee needs only its formula. A row may fail, but not be wrong.
+func TestRootsOnCornersGiveNoFalseAnswer(t *testing.T) {
+	for _, c := range []struct {
+		law       string
+		height    func(x, y float64) float64
+		predicted values
+	}{
+		{"min(max(sqrt(x^2 + y^2), x - y, 0), sqrt(x)^1.5)", func(x, y float64) float64 { return min(max(math.Hypot(x, y), x-y), math.Pow(x, 0.75)) }, values{0.3, 0.1, -1.5}},
+		{"(max(x - y, 0) - max(-2 * x, x * y))^1.5", func(x, y float64) float64 { return math.Pow(max(x-y, 0)-max(-2*x, x*y), 1.5) }, values{1.8, 2.7, 1}},
+		{"sqrt(-2 * x * y) + min(y + 0.5, x)^1.5", func(x, y float64) float64 { return math.Sqrt(-2*x*y) + math.Pow(min(y+0.5, x), 1.5) }, values{-1, 4, 3}},
+		{
+			"max((-2 * x)^1.5, x * y, 0) + sqrt((x - y)^2 + x^2 + y^2) + sqrt(x * y)",
+			func(x, y float64) float64 {
+				return max(math.Pow(-2*x, 1.5), x*y) + math.Sqrt((x-y)*(x-y)+x*x+y*y) + math.Sqrt(x*y)
+			},
+			values{-0.1215907084179356, 0.08336485202404804, -0.0529599776680726},
+		},
+	} {
+		f, got := prepare(t, space+"law l: z = "+c.law, nil), make(values, 3)
+		result := f.Solve(f.row(nil, c.predicted), got)
+		if result.Outcome != Solved {
+			continue
+		}
+		if miss := got[2] - c.height(got[0], got[1]); math.Abs(miss) > 1e-6 {
+			t.Errorf("%s: %v breaks the law by %g", c.law, got, miss)
+		}
+		for k := range 72 {
+			sin, cos := math.Sincos(float64(k) * math.Pi / 36)
+			x, y := got[0]+1e-3*cos, got[1]+1e-3*sin
+			if nearer := (values{x, y, c.height(x, y)}); floats.Distance(nearer, c.predicted, 2) < result.Distance-1e-6 {
+				t.Errorf("%s: %v is nearer than %v", c.law, nearer, got)
+				break
+			}
+		}
+	}
+}
+
 // Twelve dependent switches meet at the origin. The way down, if there is one, is through a narrow sector.
 func TestManyTangledCorners(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))

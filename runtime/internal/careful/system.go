@@ -25,6 +25,8 @@ type system struct {
 	constraints     []constraint
 	// partials holds the entries of the Jacobian, one constraint after another.
 	partials []partial
+	// ownBends holds the derivative of each by its own output.
+	ownBends []ref
 	// pairs holds the places of the Lagrangian's Hessian, the diagonal first, and
 	// metric the distance's part of each.
 	pairs  []sparse.Entry
@@ -32,6 +34,8 @@ type system struct {
 	edges  []edge
 	// linear and quadratic say that no constraint has a higher degree within a piece.
 	linear, quadratic bool
+	// rough says that answers must be compared with their neighbours.
+	rough bool
 	// costless says that the laws concern unknowns alone.
 	costless bool
 	// correlated says that the metric is not diagonal, and logarithmic that some output is measured so.
@@ -174,7 +178,13 @@ func (a *assembler) add(c constraint, f *program.Function) {
 	for _, d := range f.Gradient {
 		a.partials, a.inLaw[d.Output] = append(a.partials, partial{int32(d.Output), a.copier.Copy(d.Value)}), true
 	}
+	a.ownBends = append(a.ownBends, make([]ref, len(f.Gradient))...)
 	for _, h := range f.Hessian {
+		if h.Row == h.Col {
+			if k, ok := slices.BinarySearchFunc(f.Gradient, h.Row, func(d program.Partial, i int) int { return d.Output - i }); ok {
+				a.ownBends[c.from+k] = a.copier.Copy(h.Value)
+			}
+		}
 		c.hessian = append(c.hessian, secondPartial{a.pair(h.Row, h.Col), a.copier.Copy(h.Value)})
 	}
 	c.to = len(a.partials)
@@ -218,6 +228,7 @@ func (a *assembler) record() {
 	}
 	a.edges = findEdges(a.graph, values[:a.laws], a.n)
 	varies := dependents(a.graph)
+	a.rough = hasRoots(a.graph, values[:a.laws], varies)
 	a.tape = newTape(a.graph, varies, values, others)
 	a.linear, a.quadratic = true, true
 	for j, c := range a.constraints {
