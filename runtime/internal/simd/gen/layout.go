@@ -34,7 +34,10 @@ func (w *writer) widen() {
 			w.op("VCVTPS2PD (SI)(%s*4), Y0", at)
 			w.op("VMOVUPD Y0, (DI)(%s*8)", at)
 		}
-		w.loop("R8", 4, func() { convert("AX") })
+		w.loop("R8", 4, func() {
+			convert("AX")
+			w.op("PREFETCHT1 8192(DI)(AX*8)") // a long table is written faster than it arrives from memory
+		})
 		convert("R8")
 		w.op("ADDQ DX, SI")
 		w.op("LEAQ (DI)(CX*8), DI")
