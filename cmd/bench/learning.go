@@ -122,7 +122,7 @@ func (b *bench) imported() {
 		cells := []string{strings.TrimSuffix(filepath.Base(path), ".onnx")}
 		for i, size := range sizes {
 			ours := p.timeCalls(size, func(inputs, outputs []float64) { check(m.Predict(inputs, outputs)) })
-			cells = append(cells, duration(ours)+" ("+times(ours, theirs.seconds[i])+")")
+			cells = append(cells, lead(ours, theirs.seconds[i]))
 		}
 		answers := slices.Clone(p.outputs)
 		check(m.Predict(p.inputs, answers))

@@ -30,7 +30,7 @@ func (b *bench) plasma() {
 	ours, wrapped := inGo("pclc, Go", kernel.Auto), b.timePeer(p, "The same, called from Python", "casadi_unrolled", sizes...)
 	// The loop in C calls it for one row at a time, so that is also the time of a single call.
 	best := timing{"CasADi, five steps unrolled as C, no checks", append([]float64{wrapped.seconds[1]}, wrapped.seconds[1:]...), wrapped.answers}
-	heading("Plasma: time per row, one core", "Way", "1 row", "1,000 rows", "1,000,000 rows", "Speed over CasADi unrolled", "Same answers")
+	heading("Plasma: time per row, and speed over CasADi unrolled, one core", "Way", "1 row", "1,000 rows", "1,000,000 rows", "Same answers")
 	for _, t := range []timing{
 		ours, inGo("pclc, Go, AVX2 only", kernel.AVX2), inGo("pclc, Go, portable", kernel.Portable),
 		fromPython("pclc, Python", "package"), fromPython("pclc, generated C", "generated_c"), best, wrapped,
@@ -40,10 +40,9 @@ func (b *bench) plasma() {
 	} {
 		cells := []string{t.name, "", "", ""}
 		for i, s := range t.seconds {
-			cells[1+i] = duration(s)
+			cells[1+i] = lead(s, best.seconds[i])
 		}
-		last := len(t.seconds) - 1
-		line(append(cells, times(t.seconds[last], best.seconds[last]), percent(agreement(ours.answers, t.answers, len(p.prog.Outputs), 1e-6)))...)
+		line(append(cells, percent(agreement(ours.answers, t.answers, len(p.prog.Outputs), 1e-6)))...)
 	}
 }
 

@@ -49,5 +49,8 @@ func times(ours, theirs float64) string { return figure(theirs/ours) + "x" }
 
 func percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 1, 64) + "%" }
 
+// lead is a cell with a time, and its lead over another.
+func lead(ours, theirs float64) string { return duration(ours) + " (" + times(ours, theirs) + ")" }
+
 // versus is a cell with a peer's time, and our lead over it.
 func versus(ours, theirs float64) string { return duration(theirs) + " (" + times(ours, theirs) + ")" }
