@@ -18,9 +18,6 @@ var One = Unit{Scale: 1}
 // ToSI converts a value in u to SI.
 func (u Unit) ToSI(v float64) float64 { return Conversion{u.Scale, u.Offset}.Apply(v) }
 
-// FromSI converts a value in SI to u.
-func (u Unit) FromSI(v float64) float64 { return Conversion{u.Scale, u.Offset}.Invert(v) }
-
 // Conversion takes a value v in one unit to v*Scale + Offset in another. A
 // difference, such as a sigma, takes Scale alone.
 type Conversion struct{ Scale, Offset float64 }
