@@ -98,7 +98,7 @@ func (w *worker) solveRow(p pending, inputs, predicted []float64) {
 					outputs[i] = math.NaN()
 				}
 			}
-		case p.finds > 0:
+		case p.finds > 0 && !result.Disproved:
 			distance = p.distance
 		case result.Outcome == careful.Infeasible:
 			status = failure(Infeasible, result.Law)

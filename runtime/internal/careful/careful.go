@@ -61,6 +61,8 @@ type Result struct {
 	Law int
 	// Distance is how far a solved row moved, in sigmas.
 	Distance float64
+	// Disproved says, of a failed row, that a seeming minimum was none. It may have been the hint.
+	Disproved bool
 }
 
 // Solver solves rows of one setup. It is not safe for concurrent use. A row's
@@ -101,13 +103,13 @@ func newSolver(setup Setup) *Solver {
 // Solve looks for the lawful point nearest to the row's prediction. If it finds
 // one, it writes it to point, which has a place for each output.
 func (s *Solver) Solve(r Row, point []float64) Result {
-	for range 1 + maxDisproofs {
+	for disproofs := range 1 + maxDisproofs {
 		s.pose(r)
 		if !slices.ContainsFunc(s.forms, func(l *lifted) bool { return s.solveLifted(l, r) }) {
 			s.explore(r.Hint)
 		}
 		if !s.best.found {
-			return Result{Outcome: s.failure.outcome, Law: s.failure.law, Distance: math.NaN()}
+			return Result{Outcome: s.failure.outcome, Law: s.failure.law, Distance: math.NaN(), Disproved: disproofs > 0}
 		}
 		if !s.disproved() {
 			copy(point, s.best.p)
@@ -115,7 +117,7 @@ func (s *Solver) Solve(r Row, point []float64) Result {
 		}
 		r.Hint = s.disproof
 	}
-	return Result{Outcome: NotConverged, Law: s.constraints[0].law, Distance: math.NaN()}
+	return Result{Outcome: NotConverged, Law: s.constraints[0].law, Distance: math.NaN(), Disproved: true}
 }
 
 const epsilon = 0x1p-52

@@ -12,13 +12,16 @@ import (
 const (
 	// The number tried, for laws without corners and with them.
 	fewNeighbours, manyNeighbours = 16, 256
-	// neighbourRadius is how far off they start, in sigmas.
-	neighbourRadius = 1e-3
+	// clearlyNearer is more, in sigmas, than an answer may be from its minimum.
+	clearlyNearer = 2e-7
 	// maxSweeps is the most passes over the laws to make one lawful.
 	maxSweeps = 12
 	// maxDisproofs is how often a row may start again from a nearer one.
 	maxDisproofs = 3
 )
+
+// neighbourRadii are how far off they start, in sigmas.
+var neighbourRadii = [...]float64{1e-3, 1e-3, 3e-5}
 
 // hasRoots reports whether the laws take a root, a power or an inverse sine of something that varies.
 func hasRoots(g *program.Graph, laws []ref, varies []bool) bool {
@@ -42,17 +45,18 @@ func (s *Solver) disproved() bool {
 	s.differentiate(s.x)
 	s.chooseUnits()
 	s.random.Seed(3, 4)
-	least := s.best.cost - 1e-3*neighbourRadius*(1+math.Sqrt(2*s.best.cost))
+	least := s.best.cost - clearlyNearer*(1+math.Sqrt(2*s.best.cost))
 	found, count := false, fewNeighbours
 	if s.m > s.laws {
 		count = manyNeighbours
 	}
 	for k := range count {
-		// A way down may run along an edge, so some outputs are left as they are.
+		// A way down may run along an edge, so some outputs move little or not at all.
 		for i, p := range s.best.p {
 			s.start[i], s.path[i] = p, s.stretch[i]
 			if i < s.predicted && (k%4 == 0 || s.uniform() > 0) {
-				s.start[i] += neighbourRadius * s.uniform() * s.stretch[i]
+				u := s.uniform()
+				s.start[i] += neighbourRadii[k%len(neighbourRadii)] * u * math.Abs(u) * s.stretch[i]
 			}
 			if i < s.predicted && k%2 == 1 && s.uniform() > 0 {
 				s.path[i] = 0
