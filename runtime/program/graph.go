@@ -129,6 +129,15 @@ func (g *Graph) rehash() {
 	}
 }
 
+// Varying reports, for each node, whether it depends on an output or a side.
+func (g *Graph) Varying() []bool {
+	varies := make([]bool, len(g.Nodes))
+	for r, n := range g.Nodes {
+		varies[r] = n.Op == Output || n.Op == Side || n.Op.Arity() > 0 && (varies[n.A] || varies[n.B] || varies[n.C])
+	}
+	return varies
+}
+
 // Reachable reports, for each node, whether one of the roots needs it. Roots
 // that are None are skipped.
 func (g *Graph) Reachable(roots ...Ref) []bool {

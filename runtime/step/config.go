@@ -49,19 +49,9 @@ func (c *Config) InLaws() []bool {
 	return used
 }
 
-// varying reports, for each node, whether it depends on an output or a side.
-func (c *Config) varying() []bool {
-	nodes := c.Program.Graph.Nodes
-	varies := make([]bool, len(nodes))
-	for r, n := range nodes {
-		varies[r] = n.Op == program.Output || n.Op == program.Side || n.Op.Arity() > 0 && (varies[n.A] || varies[n.B] || varies[n.C])
-	}
-	return varies
-}
-
 // findPoles reports, for each node, whether it divides by something that varies, or raises that to a power.
 func (c *Config) findPoles() []bool {
-	varies := c.varying()
+	varies := c.Program.Graph.Varying()
 	poles := make([]bool, len(varies))
 	for r, n := range c.Program.Graph.Nodes {
 		poles[r] = n.Op == program.Div && varies[n.B] || n.Op == program.Pow && varies[n.A] ||
@@ -72,7 +62,7 @@ func (c *Config) findPoles() []bool {
 
 // Quadratic reports, for each of the chosen laws, whether its Hessian is the same everywhere.
 func (c *Config) Quadratic() []bool {
-	varies, quadratic := c.varying(), make([]bool, len(c.Laws))
+	varies, quadratic := c.Program.Graph.Varying(), make([]bool, len(c.Laws))
 	for j, number := range c.Laws {
 		quadratic[j] = !slices.ContainsFunc(c.Program.Laws[number].Residual.Hessian, func(h program.SecondPartial) bool { return varies[h.Value] })
 	}

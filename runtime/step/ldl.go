@@ -1,8 +1,10 @@
 package step
 
-import "slices"
+import (
+	"slices"
 
-import "github.com/pclc/pclc/runtime/internal/sparse"
+	"github.com/pclc/pclc/runtime/internal/sparse"
+)
 
 // workLimit is the most multiply-adds worth unrolling for a matrix of n rows.
 // Past it, the code is so large that loops on one row do better.

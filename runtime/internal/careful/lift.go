@@ -206,7 +206,7 @@ type lifting struct {
 // form lifts corners, and takes the coefficients under a root to be positive; it does not suit every row.
 func liftLaws(setup Setup, hopeful bool) (lifting, bool) {
 	p := setup.Program
-	l := &lifter{Graph: p.Graph.Clone(), setup: setup, hopeful: hopeful, varies: dependents(p.Graph), sole: soleOutputs(p.Graph, len(p.Outputs))}
+	l := &lifter{Graph: p.Graph.Clone(), setup: setup, hopeful: hopeful, varies: p.Graph.Varying(), sole: soleOutputs(p.Graph, len(p.Outputs))}
 	l.pressed, l.guard, l.divides = make([]trend, len(l.Nodes)), make([]ref, len(l.Nodes)), make([]bool, len(l.Nodes))
 	l.squares = l.findSquares()
 	nodes, cones := l.find()

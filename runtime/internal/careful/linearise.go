@@ -63,10 +63,7 @@ func (s *Solver) differentiate(x *point) bool {
 				size += slope * (math.Abs(p) + s.sigma[i])
 			}
 		}
-		terms := 0.0
-		for _, term := range c.terms {
-			terms = larger(terms, math.Abs(s.values[term]))
-		}
+		terms := s.largestTerm(j)
 		if first := s.firstSize[j]; first > 0 { // a boundless slope must not excuse every error
 			size = smaller(size, maxSwelling*larger(first, terms))
 		}
@@ -74,6 +71,14 @@ func (s *Solver) differentiate(x *point) bool {
 		s.size[j], defined = size, defined && finite(size)
 	}
 	return defined
+}
+
+// largestTerm returns that of constraint j, at the point last differentiated.
+func (s *Solver) largestTerm(j int) (most float64) {
+	for _, term := range s.constraints[j].terms {
+		most = larger(most, math.Abs(s.values[term]))
+	}
+	return most
 }
 
 // onSmoothSwitch reports whether x is just on one, where q * abs(q)^0.85 has a slope of zero times infinity.

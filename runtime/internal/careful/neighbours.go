@@ -85,12 +85,9 @@ func (s *Solver) makeLawful(p, freedom []float64) bool {
 		}
 		s.differentiate(s.x)
 		lawful := true
-		for j, c := range s.constraints[:s.laws] {
-			off, terms, steepness := s.excess(j, s.x.c[j]), 0.0, 0.0
-			for _, term := range c.terms {
-				terms = larger(terms, math.Abs(s.values[term]))
-			}
-			if math.Abs(off) <= rounding*terms {
+		for j := range s.laws {
+			off, steepness := s.excess(j, s.x.c[j]), 0.0
+			if math.Abs(off) <= rounding*s.largestTerm(j) {
 				continue
 			}
 			lawful = false

@@ -227,7 +227,7 @@ func (a *assembler) record() {
 		others = append(others, d.value)
 	}
 	a.edges = findEdges(a.graph, values[:a.laws], a.n)
-	varies := dependents(a.graph)
+	varies := a.graph.Varying()
 	a.rough = hasRoots(a.graph, values[:a.laws], varies)
 	a.tape = newTape(a.graph, varies, values, others)
 	a.linear, a.quadratic = true, true

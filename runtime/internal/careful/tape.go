@@ -58,12 +58,3 @@ func (t *tape) run(stage []instruction) {
 		}
 	}
 }
-
-// dependents says of each node whether it depends on an output or a side.
-func dependents(g *program.Graph) []bool {
-	varies := make([]bool, len(g.Nodes))
-	for r, n := range g.Nodes {
-		varies[r] = n.Op == program.Output || n.Op == program.Side || n.Op.Arity() > 0 && (varies[n.A] || varies[n.B] || varies[n.C])
-	}
-	return varies
-}
